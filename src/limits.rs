@@ -1,0 +1,13 @@
+//! The sizes past which rolelint refuses input. `docs/limits.md` states them for users.
+
+/// Bytes in one file.
+pub const FILE_BYTES: usize = 4 * 1024 * 1024;
+
+/// Levels of nesting in TOML, YAML, JSON, Starlark and shell.
+pub const NESTING: usize = 64;
+
+/// Values that YAML aliases may add to one document.
+pub const YAML_ALIAS_VALUES: usize = 10_000;
+
+/// Symbolic links followed for one path.
+pub const SYMLINK_HOPS: usize = 40;
