@@ -11,3 +11,12 @@ pub const YAML_ALIAS_VALUES: usize = 10_000;
 
 /// Symbolic links followed for one path.
 pub const SYMLINK_HOPS: usize = 40;
+
+/// Bytes in one path pattern.
+pub const GLOB_BYTES: usize = 1024;
+
+/// Wildcards, classes and groups in one path pattern.
+pub const GLOB_WILDCARDS: usize = 32;
+
+/// Levels of folders below the root.
+pub const FOLDER_DEPTH: usize = 200;

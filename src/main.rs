@@ -1,1 +1,6 @@
-fn main() {}
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    // Exit 1 means findings and lets a guarded call through, so a bug must not end that way, nor with Rust's 101.
+    ExitCode::from(std::panic::catch_unwind(rolelint::cli::main).unwrap_or(2))
+}

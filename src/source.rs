@@ -5,6 +5,8 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+const BLOCK_BYTES: usize = 1024;
+
 /// A byte range in a file's decoded text, which has no byte order mark.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
@@ -57,6 +59,8 @@ pub struct Source {
     pub text: String,
     pub encoding: Encoding,
     line_starts: OnceLock<Vec<usize>>,
+    /// The characters before each block of the text, so that a column on a huge line is found quickly.
+    block_starts: OnceLock<Vec<usize>>,
 }
 
 impl Source {
@@ -68,7 +72,7 @@ impl Source {
     }
 
     pub fn encoded(path: String, text: String, encoding: Encoding) -> Arc<Self> {
-        Arc::new(Self { path, text, encoding, line_starts: OnceLock::new() })
+        Arc::new(Self { path, text, encoding, line_starts: OnceLock::new(), block_starts: OnceLock::new() })
     }
 
     /// The place of `span`, moved into bounds and onto character boundaries.
@@ -79,9 +83,9 @@ impl Source {
         Place { source: Arc::clone(self), span: Span::new(start, end) }
     }
 
-    /// Where a finding about the file as a whole points: its first line.
+    /// Where a finding about the file as a whole points. It holds no text, so what the first line says doesn't count.
     pub fn top(self: &Arc<Self>) -> Place {
-        self.place(self.line_around(0))
+        self.place(0..0)
     }
 
     /// The line that holds `offset`, without its line end.
@@ -109,7 +113,23 @@ impl Source {
 
     pub fn position(&self, offset: usize) -> Position {
         let (line, prefix) = self.line_and_prefix(offset);
-        Position { line: line + 1, column: prefix.chars().count() + 1 }
+        let before = match prefix.len() {
+            0..BLOCK_BYTES => prefix.chars().count(),
+            length => self.characters_before(offset) - self.characters_before(offset - length),
+        };
+        Position { line: line + 1, column: before + 1 }
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let count = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count();
+        let starts = self.block_starts.get_or_init(|| {
+            let totals = self.text.as_bytes().chunks(BLOCK_BYTES).scan(0, |total, block| {
+                *total += count(block);
+                Some(*total)
+            });
+            std::iter::once(0).chain(totals).collect()
+        });
+        starts[offset / BLOCK_BYTES] + count(&self.text.as_bytes()[offset - offset % BLOCK_BYTES..offset])
     }
 }
 
@@ -148,6 +168,13 @@ impl Place {
 
     pub fn end(&self) -> Position {
         self.source.position(self.span.end)
+    }
+
+    /// An empty place stretched to the end of its line, so that there is something to underline.
+    pub fn visible(&self) -> Self {
+        let end =
+            if self.span.start == self.span.end { self.source.line_around(self.span.end).end } else { self.span.end };
+        self.source.place(self.span.start..end)
     }
 
     pub fn is_built_in(&self) -> bool {
@@ -196,6 +223,25 @@ pub struct Located<T> {
     pub place: Place,
 }
 
+impl<T> Located<T> {
+    pub fn map<'a, U>(&'a self, change: impl FnOnce(&'a T) -> U) -> Located<U> {
+        self.place.clone().holding(change(&self.value))
+    }
+}
+
+impl Located<String> {
+    pub fn as_str(&self) -> Located<&str> {
+        self.map(String::as_str)
+    }
+}
+
+/// A value that no file states.
+impl<T: Default> Default for Located<T> {
+    fn default() -> Self {
+        Source::new(Source::BUILT_IN, "").top().holding(T::default())
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -205,7 +251,9 @@ mod tests {
         let source = Source::new("a", "один\r\nдва три");
         let offset = source.text.find("три").unwrap();
         assert_eq!(source.position(offset), Position { line: 2, column: 5 });
-        assert_eq!(source.top().text(), "один");
+        let long = Source::new("a", format!("é\n{}", "я".repeat(5000)));
+        assert_eq!(long.position(long.text.len()), Position { line: 2, column: 5001 });
+        assert_eq!(source.top().visible().text(), "один");
     }
 
     #[test]

@@ -1,13 +1,17 @@
 //! Text to values with byte spans. Nothing here knows what a value means.
 
+pub mod comments;
+pub mod edit;
 pub mod front_matter;
 pub mod json;
 pub mod markdown;
 mod passage;
 pub mod shell;
 pub mod starlark;
+pub mod table;
 pub mod toml;
 mod tree;
+pub mod typed;
 pub mod yaml;
 
 pub use passage::Passage;

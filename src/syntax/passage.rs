@@ -68,6 +68,10 @@ impl Passage {
         self.source.place(span.shifted(self.origin.start))
     }
 
+    pub fn whole_place(&self) -> Place {
+        self.source.place(self.origin)
+    }
+
     fn written(&self) -> &str {
         self.source.text.get(self.origin.range()).unwrap_or_default()
     }

@@ -1,0 +1,5 @@
+//! Facts.
+
+use super::Kind;
+
+pub const KINDS: &[Kind] = &[];

@@ -1,0 +1,261 @@
+//! Codex roles: declared in `config.toml`, or standalone files below `.codex/agents`.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::release::Release;
+use super::sandbox::{Mode, Sandbox, writable_roots};
+use super::{CONFIG, TABLE, rights, validity};
+use crate::hosts::profile::{Profile, writing_at};
+use crate::hosts::settings::{Layers, Setting};
+use crate::hosts::table::{control, each_match};
+use crate::hosts::{Found, Site};
+use crate::model::statement::Genre;
+use crate::model::{
+    Access, Control, Defect, DefectKind, Door, DoorKind, Effect, FileKind, Grant, Host, Outcome, Reach, Restriction,
+    Rights, Role, Session, Via,
+};
+use crate::paths;
+use crate::workspace::{FolderLinks, Kind, Lookup};
+
+const INSTRUCTIONS: &str = "developer_instructions";
+
+pub fn read(site: &Site<'_>, layers: Layers<'_>, release: Release<'_>, session: &mut Session) {
+    let reader = RoleReader {
+        site,
+        layers,
+        release,
+        main: Arc::clone(&session.main),
+        is_session_read_only: Sandbox::of(layers, site.scope).mode == Mode::ReadOnly,
+        is_config_unread: session.is_partly_unread,
+    };
+    let own_config = layers.0.last().filter(|_| site.find(CONFIG).is_some());
+    let declarations =
+        own_config.and_then(|config| Setting::find(config, &["agents"])).into_iter().flat_map(Setting::entries);
+    let declarations: Vec<_> = declarations.filter(|declaration| declaration.node().is_map()).collect();
+    let declared: Vec<_> = declarations.par_iter().map(|&declaration| reader.declared(declaration)).collect();
+    let mut taken: FxHashSet<_> = declared.iter().map(|found| found.role.path().to_owned()).collect();
+    let mut standalone = role_files(site);
+    if !taken.is_empty() {
+        standalone.retain(|path| !matches!(site.files.lookup(path), Lookup::File(real) if taken.contains(&real)));
+    }
+    if !site.collected.is_empty() {
+        taken.extend(standalone.iter().cloned());
+    }
+    let collected = site.collected.par_iter().filter(|path| path.ends_with(".toml") && !taken.contains(*path));
+    let of_files = standalone
+        .par_iter()
+        .map(|path| reader.standalone(path))
+        .chain(collected.map(|path| reader.standalone(path).collected()));
+    Found::add_all(declared.into_iter().chain(of_files.collect::<Vec<_>>()), session);
+    let is_declared = |agents: Setting<'_>| agents.entries().any(|role| role.node().is_map());
+    session.has_roles |=
+        layers.each(&["agents"]).any(is_declared) || site.lineage().any(|layer| !role_files(&layer).is_empty());
+}
+
+/// Files that Codex skips for the letter case of `.toml` are listed too, so that this can be reported.
+fn role_files(site: &Site<'_>) -> Vec<String> {
+    let mut found = site.files.below(&paths::join(site.scope, ".codex/agents"), "", FolderLinks::Follow);
+    found.retain(|path| path.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("toml")));
+    found
+}
+
+struct RoleReader<'a> {
+    site: &'a Site<'a>,
+    layers: Layers<'a>,
+    release: Release<'a>,
+    main: Arc<Rights>,
+    is_session_read_only: bool,
+    is_config_unread: bool,
+}
+
+impl RoleReader<'_> {
+    fn standalone(&self, path: &str) -> Found {
+        let profile = Profile::read_toml(self.site, path, INSTRUCTIONS);
+        let mut found = self.of_profile(
+            &profile,
+            profile.role(self.site, profile.name_or_stem(path), Arc::clone(&self.main)),
+            path,
+        );
+        // A config that can't be read may declare this file, which then needs none of these.
+        if profile.broken.is_none() && !self.is_config_unread {
+            let mut missing = profile.missing(["name", "description", INSTRUCTIONS]);
+            missing.retain(|defect| defect.detail != "description" || !self.is_described_above(&found.role.name.value));
+            found.defects.extend(missing.into_iter().map(dropped));
+        }
+        if !path.ends_with(".toml") {
+            found.defects.push(dropped(Defect::new(
+                DefectKind::Misplaced,
+                FileKind::Profile,
+                "its extension is not `.toml` in lower case",
+                profile.source().top(),
+            )));
+        }
+        found
+    }
+
+    fn declared(&self, declaration: Setting<'_>) -> Found {
+        let table = declaration.as_document();
+        let named = declaration.place().holding(declaration.key().trim().to_owned());
+        let reference = declaration.get("config_file").and_then(Setting::text);
+        let mut found = Found::new(Role::new(named.clone(), self.site.scope, Host::Codex, Arc::clone(&self.main)));
+        if let Some(reference) = reference {
+            let folder = paths::join(self.site.scope, ".codex");
+            let path = paths::resolve(&folder, &reference.value.replace('\\', "/"))
+                .filter(|_| !paths::is_absolute(reference.value));
+            match path.map(|path| (self.site.files.lookup(&path), path)) {
+                Some((Lookup::File(_), path)) => {
+                    let profile = Profile::read_toml(self.site, &path, INSTRUCTIONS);
+                    found = self.of_profile(
+                        &profile,
+                        profile.role(self.site, profile.name_or(&named.value), Arc::clone(&self.main)),
+                        &path,
+                    );
+                }
+                Some((Lookup::Missing | Lookup::Folder(_), path)) if !self.site.files.is_ignored(&path) => {
+                    found.role.is_readable = false;
+                    found.missing_file = Some(reference.place.holding(path));
+                }
+                _ => {
+                    found.role.is_readable = false;
+                    let detail = "its `config_file` is not part of the repository";
+                    found.defects.push(dropped(Defect::new(
+                        DefectKind::Outside,
+                        FileKind::Profile,
+                        detail,
+                        reference.place,
+                    )));
+                }
+            }
+        } else {
+            found.role.doors.push(Door::new(DoorKind::Unrestricted, "sandbox_mode", named.place.clone()));
+        }
+        found.role.description =
+            found.role.description.take().or_else(|| writing_at(&table, "description", Genre::Description));
+        let is_described = found.role.description.as_ref().is_some_and(|text| !text.passage.text().trim().is_empty());
+        if found.role.is_readable && !is_described && !self.is_described_above(&found.role.name.value) {
+            found.defects.push(dropped(Defect::new(
+                DefectKind::MissingKey,
+                FileKind::Profile,
+                "description",
+                named.place,
+            )));
+        }
+        let nicknames =
+            declaration.get("nickname_candidates").and_then(|names| validity::of_nicknames(names, FileKind::Profile));
+        found.defects.extend(nicknames.map(dropped));
+        each_match(&table.root, TABLE.patterns("declared-restrictions"), |key, entry| {
+            let restriction =
+                control(Effect::Restriction, Reach::Role, Some(&found.role.name.value), key, entry, &table);
+            found.controls.push(restriction.ignored("`sandbox_mode` in the role's `config_file`"));
+        });
+        found
+    }
+
+    /// Whether a layer above this scope gives a role of this name its description.
+    fn is_described_above(&self, name: &str) -> bool {
+        let above = self.site.lineage().filter(|layer| layer.scope != self.site.scope);
+        let mut profiles =
+            above.flat_map(|layer| role_files(&layer)).map(|path| Profile::read_toml(self.site, &path, INSTRUCTIONS));
+        let is_above = |setting: Setting<'_>| setting.document.source.path != paths::join(self.site.scope, CONFIG);
+        self.layers.each(&["agents", name, "description"]).any(is_above)
+            || profiles.any(|profile| {
+                profile.filled("name").is_some_and(|own| own.value == name) && profile.filled("description").is_some()
+            })
+    }
+
+    fn of_profile(&self, profile: &Profile, role: Role, path: &str) -> Found {
+        let mut found = Found::new(role);
+        if let Some(broken) = &profile.broken {
+            found.defects.push(dropped(broken.clone()));
+            return found;
+        }
+        found.defects = validity::of_role_file(&profile.document, self.release);
+        if profile.source().path != path
+            && self.site.files.kind(path) == Some(Kind::Symlink)
+            && !self.release.spawns_linked_roles()
+        {
+            let detail = format!("`{path}` is a symbolic link to it");
+            found.defects.push(dropped(Defect::new(
+                DefectKind::Misplaced,
+                FileKind::Profile,
+                detail,
+                found.role.name.place.clone(),
+            )));
+        }
+        let own = Layers(std::slice::from_ref(&profile.document));
+        let sandbox = Sandbox::of(own, self.site.scope);
+        match sandbox.setting {
+            Some(setting) if sandbox.mode == Mode::ReadOnly => {
+                found.role.restriction =
+                    Some(Restriction { place: setting.place(), is_enforced: self.is_session_read_only });
+            }
+            // A value that Codex refuses has its own finding.
+            Some(setting) if found.defects.iter().any(|defect| defect.place == setting.place()) => {}
+            Some(setting) => {
+                found.role.doors.push(Door::new(DoorKind::Setting, setting.node().display(), setting.place()))
+            }
+            None => {
+                found.role.doors.push(Door::new(DoorKind::Unrestricted, "sandbox_mode", found.role.name.place.clone()))
+            }
+        }
+        found.controls = self.controls(profile, &found.role.name.value, own);
+        if let Some(rights) = self.own_rights(&profile.document, own) {
+            found.role.rights = Arc::new(rights);
+        }
+        found
+    }
+
+    fn controls(&self, profile: &Profile, name: &str, own: Layers<'_>) -> Vec<Control> {
+        let document = &profile.document;
+        let mut controls = TABLE.controls(document, Some(name));
+        let roots = writable_roots(own).into_iter();
+        controls.extend(roots.map(|(effect, root)| {
+            Control::new(effect, Reach::Role, Some(name), "writable_roots", root.value, root.place)
+        }));
+        if !self.release.applies_role_tools() {
+            each_match(&document.root, TABLE.patterns("unasked-tools"), |key, entry| {
+                controls.push(control(Effect::SkipsPrompts, Reach::Role, Some(name), key, entry, document));
+            });
+            each_match(&document.root, TABLE.patterns("restrictions-dropped-in-0-149"), |key, entry| {
+                let restriction = control(Effect::Restriction, Reach::Role, Some(name), key, entry, document);
+                controls
+                    .push(restriction.ignored("the same key in `.codex/config.toml`, where it holds for every agent"));
+            });
+        }
+        if let Some(selected) = profile.filled("profile").filter(|_| self.release.applies_role_profile()) {
+            for (key, effect) in [("model", Effect::Model), ("model_reasoning_effort", Effect::Effort)] {
+                let keys = ["profiles", selected.value, key];
+                let pin = own.get(&keys).or_else(|| self.layers.get(&keys));
+                controls.extend(
+                    pin.map(|pin| control(effect, Reach::Role, Some(name), &keys.join("."), pin.entry, pin.document)),
+                );
+            }
+        }
+        controls
+            .iter_mut()
+            .for_each(|control| control.is_honoured = matches!(control.effect, Effect::Model | Effect::Effort));
+        controls
+    }
+
+    /// The few rights that a role file can change; `None` where it changes none.
+    fn own_rights(&self, document: &Arc<crate::syntax::Document>, own: Layers<'_>) -> Option<Rights> {
+        let no_shell = own.switch(&["features", "shell_tool"], false);
+        let has_tools =
+            self.release.applies_role_tools() && (own.get(&["mcp_servers"]).is_some() || own.get(&["apps"]).is_some());
+        let mut rights = (no_shell.is_some() || has_tools).then(|| Rights::clone(&self.main))?;
+        if let Some(place) = no_shell {
+            rights.shell = Grant::new(Access::No, Via::Tool, "shell_tool", place).into();
+        }
+        if has_tools {
+            rights.tools = rights::mcp_tools(Layers(&[self.layers.0, std::slice::from_ref(document)].concat()));
+        }
+        Some(rights)
+    }
+}
+
+fn dropped(defect: Defect) -> Defect {
+    defect.on(Host::Codex, Outcome::RoleDropped)
+}

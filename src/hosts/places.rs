@@ -1,0 +1,44 @@
+//! What a path that a setting opens to writes leads to.
+
+use super::is_config_name;
+use crate::model::Effect;
+use crate::paths;
+
+const TEMPORARY: [&str; 7] = ["/tmp", "/var/tmp", "/private/tmp", "$TMPDIR", "${TMPDIR}", ":tmpdir", ":slash_tmp"];
+
+/// `path` is as the setting spells it, and a relative one starts at `base`.
+pub fn opened_by(path: &str, base: &str) -> Effect {
+    let path = path.replace('\\', "/");
+    if !path.contains("..") && TEMPORARY.iter().any(|temporary| paths::is_within(path.trim_end_matches('/'), temporary))
+    {
+        return Effect::WritesInside;
+    }
+    let is_elsewhere = paths::is_absolute(&path) || path.starts_with(['$', '%']) || path == ":root";
+    match paths::resolve(base, &path).filter(|_| !is_elsewhere) {
+        None => Effect::WritesOutside,
+        Some(inside) if inside.split('/').any(|name| name == ".git") => Effect::WritesGit,
+        Some(inside) if inside.split('/').any(is_config_name) => Effect::WritesConfig,
+        Some(_) => Effect::WritesInside,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn relative_paths_start_at_the_base() {
+        let cases = [
+            ("../.git", Effect::WritesGit),
+            (".", Effect::WritesConfig),
+            ("../build", Effect::WritesInside),
+            ("/tmp/cache", Effect::WritesInside),
+            ("/tmp/../etc", Effect::WritesOutside),
+            ("../..", Effect::WritesOutside),
+            ("~/.ssh", Effect::WritesOutside),
+        ];
+        for (path, effect) in cases {
+            assert_eq!(opened_by(path, ".codex"), effect, "{path}");
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! What a text points at.
+
+#[derive(Debug)]
+pub struct Reference;

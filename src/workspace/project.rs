@@ -1,0 +1,113 @@
+//! A project on disk: its root, the snapshots that can be taken of it, and writing to it.
+
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+use std::{fs, path};
+
+use rayon::prelude::*;
+
+use super::Snapshot;
+use super::checkout::Checkout;
+use super::disk::Disk;
+use super::git::Git;
+use crate::failure::{Failure, Result};
+
+pub const POLICY_FILE: &str = "rolelint.toml";
+
+#[derive(Debug, Clone)]
+pub struct Project {
+    root: PathBuf,
+    checkout: Option<Checkout>,
+}
+
+impl Project {
+    /// The project whose root is the nearest folder, from `start` upward, with a policy file or `.git`.
+    pub fn find(start: &Path) -> Result<Self> {
+        let start = real_path(start)?;
+        let folder = start.ancestors().find(|path| path.is_dir()).unwrap_or(&start);
+        let is_root = |folder: &&Path| folder.join(".git").exists() || folder.join(POLICY_FILE).exists();
+        // With neither marker, a path inside `.codex` or the like belongs to the folder that holds it.
+        let is_hidden = |path: &&Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        let holder =
+            || folder.ancestors().take(3).find(|path| is_hidden(path) && path.join("agents").is_dir())?.parent();
+        let root = folder.ancestors().find(is_root).or_else(holder).unwrap_or(folder);
+        Ok(Self { root: root.to_owned(), checkout: Checkout::around(root) })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// From the top of the git checkout to the root, for tools that want paths from the top.
+    pub fn way_to_root(&self) -> &str {
+        self.checkout.as_ref().map_or("", |checkout| &checkout.way_to_root)
+    }
+
+    /// `path` from the root; `None` if it lies outside. It need not exist.
+    pub fn relative(&self, path: &Path) -> Option<String> {
+        let below_root = |path: &Path| path.strip_prefix(&self.root).ok().map(slashed);
+        let plain =
+            path::absolute(path).ok().filter(|path| !path.components().any(|part| part == Component::ParentDir));
+        plain.and_then(|path| below_root(&path)).or_else(|| below_root(&real_path(path).ok()?))
+    }
+
+    pub fn work_tree(&self) -> Snapshot {
+        Snapshot::new(Disk::new(self.root.clone(), self.checkout.clone()))
+    }
+
+    /// Exactly what a commit made now would hold.
+    pub fn staged(&self) -> Result<Snapshot> {
+        Ok(Snapshot::new(Git::staged(self.checkout()?).map_err(Failure::io("read the git index"))?))
+    }
+
+    pub fn revision(&self, revision: &str) -> Result<Snapshot> {
+        let checkout = self.checkout()?;
+        let git = Git::tree(checkout, checkout.tree_of(revision)?);
+        Ok(Snapshot::new(git.map_err(Failure::io(format!("read `{revision}` from git")))?))
+    }
+
+    /// The sorted paths that differ from `revision` in the work tree, untracked files included.
+    pub fn changed_since(&self, revision: &str) -> Result<Vec<String>> {
+        self.checkout()?.changed_since(revision)
+    }
+
+    fn checkout(&self) -> Result<&Checkout> {
+        self.checkout.as_ref().ok_or_else(|| Failure::NotACheckout { root: self.root.display().to_string() })
+    }
+
+    pub fn write_all(&self, files: Vec<(&str, String)>) -> Result<()> {
+        files.into_par_iter().try_for_each(|(path, text)| self.write(path, text.as_bytes()))
+    }
+
+    /// Creates or replaces a file in one step, keeping its mode. Never writes outside the root.
+    pub fn write(&self, path: &str, bytes: &[u8]) -> Result<()> {
+        let target = real_path(&self.root.join(path))?;
+        let write = || {
+            let folder = target.parent().filter(|folder| folder.starts_with(&self.root));
+            let folder = folder.ok_or_else(|| io::Error::other("a symbolic link leads out of the repository"))?;
+            fs::create_dir_all(folder)?;
+            let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+            draft.write_all(bytes)?;
+            if let Ok(old) = fs::metadata(&target) {
+                draft.as_file().set_permissions(old.permissions())?;
+            }
+            draft.as_file().sync_all()?;
+            draft.persist(&target).map(drop).map_err(io::Error::from)
+        };
+        write().map_err(Failure::io(format!("write {path}")))
+    }
+}
+
+/// An absolute path through no symbolic link. Its end need not exist.
+fn real_path(path: &Path) -> Result<PathBuf> {
+    let failed = || Failure::io(format!("find {}", path.display()));
+    let whole = path::absolute(path).map_err(failed())?;
+    let found = whole.ancestors().find_map(|part| Some((part.canonicalize().ok()?, whole.strip_prefix(part).ok()?)));
+    let (mut real, rest) = found.ok_or(io::ErrorKind::NotFound.into()).map_err(failed())?;
+    real.extend(rest);
+    Ok(real)
+}
+
+pub(super) fn slashed(path: &Path) -> String {
+    path.components().map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
+}
