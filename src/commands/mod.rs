@@ -1,9 +1,23 @@
 //! Which commands perform which of the nine actions.
 
-use std::sync::Arc;
+mod complete;
+mod effect;
+mod invocation;
+mod own;
+mod pattern;
+mod scripts;
+mod table;
+#[cfg(test)]
+mod tests;
 
+use std::sync::{Arc, OnceLock};
+
+use self::effect::Judge;
+use self::own::OwnCommand;
+use self::scripts::Scripts;
 use crate::model::Action;
 use crate::source::Source;
+use crate::syntax::shell;
 
 /// A concrete command that performs an action, to try against a host's permission rules.
 #[derive(Debug, Clone)]
@@ -16,36 +30,54 @@ pub struct Probe {
     pub runs_anything: bool,
 }
 
+/// Whether this word could start a command that the built-in table knows.
+pub fn is_program(word: &str) -> bool {
+    table::program(word).is_some()
+}
+
 /// The built-in table, with one repository's own commands and package scripts.
 #[derive(Debug, Default)]
 pub struct Commands {
-    probes: Vec<Probe>,
+    own: Vec<OwnCommand>,
+    scripts: Scripts,
+    probes: OnceLock<Vec<Probe>>,
 }
 
 impl Commands {
     /// `own` is the policy's `[actions]`; `manifests` are `package.json` files, the nearest first.
-    pub fn new(_own: &[(Action, String)], _manifests: &[Arc<Source>]) -> Self {
-        Self::default()
+    pub fn new(own: &[(Action, String)], manifests: &[Arc<Source>]) -> Self {
+        let own = own.iter().filter_map(|(action, line)| OwnCommand::read(*action, line)).collect();
+        Self { own, scripts: Scripts::new(manifests), probes: OnceLock::new() }
+    }
+
+    /// Like [`is_program`], with the team's own commands too.
+    pub fn is_program(&self, word: &str) -> bool {
+        is_program(word) || self.own.iter().any(|own| own.starts_with_program(word))
     }
 
     /// The actions that this command performs, seen through wrappers and scripts. Sorted, no repeats.
-    pub fn actions(&self, _argv: &[String]) -> Vec<Action> {
-        Vec::new()
+    pub fn actions(&self, argv: &[String]) -> Vec<Action> {
+        let mut judge = Judge::new(self);
+        judge.command(argv, 0);
+        judge.finish().actions.iter().collect()
     }
 
-    /// The same for every command of a shell line.
-    pub fn actions_in_line(&self, _line: &str) -> Vec<Action> {
-        Vec::new()
+    /// The same for every command of a shell line, which may hold prompts and placeholders.
+    pub fn actions_in_line(&self, line: &str) -> Vec<Action> {
+        let mut judge = Judge::new(self);
+        judge.line(&shell::parse_example(line), 0);
+        judge.finish().actions.iter().collect()
     }
 
-    /// Commands that begin with `prefix` and perform an action: `prefix` itself if it does, and otherwise
+    /// Commands that begin with `prefix` and perform an action: first `prefix` itself if it does, and then
     /// what further arguments can make of it (`git -C sub` gives `git -C sub push`, `sudo` gives anything).
-    pub fn completions(&self, _prefix: &[String]) -> Vec<Probe> {
-        Vec::new()
+    pub fn completions(&self, prefix: &[String]) -> Vec<Probe> {
+        complete::completions(self, prefix)
     }
 
-    /// At least one probe for every entry of the table.
+    /// At least one probe for every entry of the table, the typical ones first. Entries that count only when
+    /// written out, such as `git branch -D`, have none: a pattern for `git branch` would match it.
     pub fn probes(&self) -> &[Probe] {
-        &self.probes
+        self.probes.get_or_init(|| complete::all_probes(self))
     }
 }
