@@ -2,12 +2,15 @@
 
 use super::Commands;
 use super::invocation::Invocation;
-use super::pattern::{self, glob_matches, is_harmless, is_in_set};
+use super::pattern::{self, is_harmless, is_in_set};
 use super::table::{Kind, Row, choices};
 use crate::keyword::Keyword;
 use crate::limits;
 use crate::model::Action;
 use crate::syntax::shell::{self, Direction, Line};
+
+/// Lines within one line, as in `bash -c`. Each `eval $(...)` doubles them, so depth alone is no bound.
+const INNER_LINES: usize = 256;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct ActionSet(u16);
@@ -38,7 +41,7 @@ pub struct Effect {
     pub actions: ActionSet,
     /// Those of `actions` that a typical command performs.
     pub typical: ActionSet,
-    /// The package scripts that it starts. What they do is not in `actions`.
+    /// The package scripts that it starts, by name or glob. What they do is not in `actions`.
     pub scripts: Vec<String>,
 }
 
@@ -53,12 +56,13 @@ pub enum Next<'a> {
 pub struct Judge<'c> {
     commands: &'c Commands,
     in_script: bool,
+    inner_lines: usize,
     effect: Effect,
 }
 
 impl<'c> Judge<'c> {
     pub fn new(commands: &'c Commands) -> Self {
-        Self { commands, in_script: false, effect: Effect::default() }
+        Self { commands, in_script: false, inner_lines: 0, effect: Effect::default() }
     }
 
     /// Everything judged so far, scripts included.
@@ -85,10 +89,8 @@ impl<'c> Judge<'c> {
                 let target = &redirection.target.text;
                 match redirection.direction {
                     Direction::Read if is_in_set("secret-files", target) => self.effect.actions.insert(Action::Secrets),
-                    Direction::Text
-                        if argv.len() == 1 && is_in_set("installers", program) && depth < limits::NESTING =>
-                    {
-                        self.line(&shell::parse(target), depth + 1);
+                    Direction::Text if argv.len() == 1 && is_in_set("installers", program) => {
+                        self.inner_line(target, depth);
                     }
                     _ => {}
                 }
@@ -98,8 +100,7 @@ impl<'c> Judge<'c> {
 
     pub fn command(&mut self, argv: &[String], depth: usize) {
         if depth > limits::NESTING {
-            // What lies this deep is unknown, and that never counts as safe.
-            return Action::ALL.iter().for_each(|action| self.add(*action, false));
+            return self.give_up();
         }
         let Some(call) = Invocation::read(argv) else { return };
         if is_idle(&call) {
@@ -116,9 +117,19 @@ impl<'c> Judge<'c> {
         match self.commands.next(&call) {
             Next::Nothing => {}
             Next::Command(inner) => self.command(inner, depth + 1),
-            Next::Lines(lines) => lines.iter().for_each(|line| self.line(&shell::parse(line), depth + 1)),
+            Next::Lines(lines) => lines.iter().for_each(|line| self.inner_line(line, depth)),
             Next::Scripts(names) => self.effect.scripts.extend(names),
         }
+    }
+
+    fn inner_line(&mut self, line: &str, depth: usize) {
+        self.inner_lines += 1;
+        if self.inner_lines > INNER_LINES { self.give_up() } else { self.line(&shell::parse(line), depth + 1) }
+    }
+
+    /// What is too tangled to follow is unknown, and that never counts as safe.
+    fn give_up(&mut self) {
+        Action::ALL.iter().for_each(|action| self.add(*action, false));
     }
 
     fn add(&mut self, action: Action, typical: bool) {
@@ -183,21 +194,17 @@ impl Commands {
         match (row.kind, call.tail(own)) {
             _ if Invocation::read(&passed_on).is_some_and(|call| is_harmless(&call)) => Next::Nothing,
             (Kind::ScriptVerbs, _) => Next::Scripts(script_of_verb(row).map(str::to_owned).into_iter().collect()),
-            (Kind::ScriptLists, _) => Next::Scripts(call.operands().flat_map(|glob| self.scripts_like(glob)).collect()),
+            (Kind::ScriptLists, _) => Next::Scripts(call.operands().map(first_word).collect()),
             (_, [name, ..]) if self.scripts.has(name) => Next::Scripts(vec![name.clone()]),
             (_, tool @ [name, ..]) if call.is_in("tool-starters") && is_in_set("tools", name) => Next::Command(tool),
             _ => Next::Nothing,
         }
     }
+}
 
-    /// The scripts that an operand of `run-s` names: `build`, `'build -- --watch'` or `build:*`.
-    fn scripts_like(&self, operand: &str) -> Vec<String> {
-        let glob = operand.split(' ').next().unwrap_or(operand);
-        if !glob.contains('*') {
-            return vec![glob.to_owned()];
-        }
-        self.scripts.names().filter(|name| glob_matches(glob, name)).map(str::to_owned).collect()
-    }
+/// The name or glob in an operand of `run-s`, such as `'build -- --watch'`.
+fn first_word(operand: &str) -> String {
+    operand.split(' ').next().unwrap_or(operand).to_owned()
 }
 
 pub fn script_of_verb(row: &Row) -> Option<&'static str> {

@@ -4,8 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use super::effect::{ActionSet, Effect};
+use super::pattern::glob_matches;
 use crate::source::Source;
 use crate::syntax::json::{self, Dialect};
+
+/// Each glob is tried on every script. Past this many, a glob is taken to mean all of them.
+const GLOBS: usize = 256;
 
 #[derive(Debug, Default)]
 pub struct Scripts {
@@ -53,10 +57,19 @@ impl Scripts {
         let mut callers: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
         let mut gains = Vec::new();
         let mut totals = BTreeMap::new();
+        let mut globs = 0;
         let mut unread = names.to_vec();
         while let Some(name) = unread.pop() {
-            if !self.has(name) || totals.insert(name, ActionSet::default()).is_some() {
+            let is_glob = name.contains('*') && !self.has(name);
+            if !(is_glob || self.has(name)) || totals.insert(name, ActionSet::default()).is_some() {
                 continue;
+            }
+            if is_glob {
+                globs += 1;
+                let matching = self.names().filter(|script| glob_matches(name, script));
+                let called = if globs <= GLOBS || name == "*" { matching.collect() } else { vec!["*"] };
+                called.iter().for_each(|called| callers.entry(called).or_default().push(name));
+                unread.extend(called);
             }
             for script in ["pre", "", "post"].iter().filter_map(|hook| self.by_name().get(&format!("{hook}{name}"))) {
                 let effect = script.effect.get_or_init(|| judge(&script.line));

@@ -252,6 +252,7 @@ fn long_chains_end() {
     let manifest = format!(r#"{{"scripts": {{{}, "s3000": "git push"}}}}"#, scripts.join(","));
     let commands = Commands::new(&[], &[Source::new("package.json", manifest)]);
     assert_eq!(commands.completions(&words("npm run")).len(), 3_001);
+    assert_eq!(named(commands.actions_in_line(&format!("{}ls{}", "eval $(".repeat(25), ")".repeat(25)))), ALL);
     assert_eq!(commands.actions(&words(&format!("{}git push", "sudo ".repeat(60)))), [Action::Push]);
     assert_eq!(named(commands.actions(&words(&format!("{}ls", "sudo ".repeat(5_000))))), ALL);
 }
