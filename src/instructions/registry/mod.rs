@@ -1,0 +1,202 @@
+//! Finds the table in which a team lists its roles.
+
+mod cells;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use self::cells::Listing;
+pub use self::cells::{is_no_role, usual_name};
+use super::target::Target;
+use super::{Depth, InstructionFile, Instructions, words};
+use crate::failure::{Failure, Result};
+use crate::keyword::Keyword;
+use crate::model::reference::Form;
+use crate::model::registry::Registry;
+use crate::model::{Defect, FileKind, Host, Policy, Session, fold_name};
+use crate::source::Located;
+use crate::syntax::Passage;
+use crate::workspace::{Files, Lookup};
+use crate::{hosts, paths};
+
+/// The rows that must match profiles before a table that no policy names is taken for the registry.
+const LEAST_MATCHES: usize = 2;
+
+pub fn find(
+    files: &Files<'_>,
+    policy: &Policy,
+    sessions: &[Session],
+    instructions: &mut Instructions,
+    depth: Depth,
+) -> Result<()> {
+    let mut search = Search { files, policy, sessions, depth, defects: Vec::new() };
+    let found = match &policy.registry {
+        Some(named) => search.named(named)?,
+        None => search.discovered(&instructions.files),
+    };
+    instructions.registry = found.and_then(|found| found.into_registry(files, &instructions.files));
+    search.defects.retain(|defect| instructions.defects.iter().all(|had| had.place.path() != defect.place.path()));
+    instructions.defects.extend(search.defects);
+    Ok(())
+}
+
+struct Search<'a> {
+    files: &'a Files<'a>,
+    policy: &'a Policy,
+    sessions: &'a [Session],
+    depth: Depth,
+    defects: Vec<Defect>,
+}
+
+struct Found {
+    scope: String,
+    listings: Arc<Vec<Listing>>,
+    /// Which of the file's tables make up the registry.
+    chosen: Vec<usize>,
+}
+
+impl Search<'_> {
+    fn named(&mut self, named: &Located<String>) -> Result<Option<Found>> {
+        let refuse = |message: String| Failure::in_file(named.place.clone(), message);
+        let path = paths::resolve("", &named.value.replace('\\', "/"));
+        let real = match path.as_ref().map_or(Lookup::Outside, |path| self.files.lookup(path)) {
+            Lookup::File(real) => real,
+            Lookup::Outside | Lookup::Unknown => {
+                return Err(refuse(format!("the registry `{}` is not part of the repository", named.value)));
+            }
+            Lookup::Missing | Lookup::Folder(_) => {
+                let folder = paths::parent(path.as_deref().unwrap_or_default());
+                let beside: Vec<_> = self.files.list(folder).map(|(name, _)| paths::join(folder, name)).collect();
+                let documents = beside.iter().map(String::as_str).filter(|path| is_document(path));
+                let failure = refuse(format!("the registry `{}` is not a file", named.value));
+                return Err(failure.with_help("give its path from the root").suggesting(&named.value, documents));
+            }
+        };
+        if !self.is_readable(&real) {
+            return Ok(None);
+        }
+        let listings = self.listings(&real);
+        if listings.is_empty() {
+            let message = format!("`{real}` has no table with a role column and a write-mode column");
+            return Err(refuse(message).with_help("`rolelint roles --format markdown` prints such a table"));
+        }
+        let chosen = Some(choose(&listings, &names_within(self.sessions, "")).1).filter(|chosen| !chosen.is_empty());
+        Ok(Some(Found { scope: String::new(), chosen: chosen.unwrap_or_else(|| vec![0]), listings }))
+    }
+
+    /// The registry of the outermost scope that has one.
+    fn discovered(&mut self, instruction_files: &[InstructionFile]) -> Option<Found> {
+        let with_roles = self.sessions.iter().filter(|session| !session.roles.is_empty());
+        let mut scopes: Vec<_> = with_roles.map(|session| session.scope.as_str()).collect();
+        if scopes.is_empty() {
+            return None;
+        }
+        scopes.insert(0, "");
+        scopes.dedup();
+        let mut by_home: rustc_hash::FxHashMap<&str, Vec<_>> = Default::default();
+        for file in instruction_files {
+            file.homes.iter().for_each(|home| by_home.entry(home).or_default().push(file));
+        }
+        scopes.into_iter().find_map(|scope| self.in_scope(scope, by_home.get(scope).map_or(&[], Vec::as_slice)))
+    }
+
+    fn in_scope(&mut self, scope: &str, instruction_files: &[&InstructionFile]) -> Option<Found> {
+        let mut candidates = self.role_pages(scope);
+        candidates.extend(instruction_files.iter().map(|file| file.path().to_owned()));
+        candidates.extend(instruction_files.iter().flat_map(|file| self.referred_to(file, scope)));
+        let mut seen = FxHashSet::default();
+        let read = candidates.iter().filter(|path| seen.insert(*path)).map(|path| self.listings(path));
+        let with_tables: Vec<_> = read.filter(|listings| !listings.is_empty()).collect();
+        let best = |names: &FxHashSet<String>| {
+            let scored = with_tables.iter().rev().map(|listings| (choose(listings, names), listings));
+            let ((_, chosen), listings) =
+                scored.filter(|((matches, _), _)| *matches >= LEAST_MATCHES).max_by_key(|((matches, _), _)| *matches)?;
+            Some(Found { scope: scope.to_owned(), listings: Arc::clone(listings), chosen })
+        };
+        let tables: usize = with_tables.iter().map(|listings| listings.len()).sum();
+        let mut names = if tables == 0 { return None } else { names_within(self.sessions, scope) };
+        let found = best(&names);
+        if self.depth == Depth::Statements || (found.is_some() && tables == 1) {
+            return found;
+        }
+        // The roles of hosts that the caller left out may decide.
+        let others = Host::ALL.iter().filter_map(|&host| hosts::read_scope(self.files, self.policy, host, scope));
+        names.extend(names_within(&others.collect::<Vec<_>>(), scope));
+        best(&names)
+    }
+
+    /// `docs/*ROLES*.md`, in any letter case.
+    fn role_pages(&mut self, scope: &str) -> Vec<String> {
+        let folder = paths::join(scope, "docs");
+        let names = self.files.list(&folder).map(|(name, _)| name).filter(|name| {
+            let name = name.to_ascii_lowercase();
+            name.contains("roles") && name.ends_with(".md")
+        });
+        let pages = names.map(|name| paths::join(&folder, name));
+        let pages: Vec<_> = pages.filter(|path| self.files.is_visible(path) && !self.files.is_folder(path)).collect();
+        pages.into_iter().filter(|path| self.is_readable(path)).collect()
+    }
+
+    fn referred_to(&self, file: &InstructionFile, scope: &str) -> Vec<String> {
+        let text = file.writing.passage.text();
+        let named = file.writing.references.iter().filter(|one| !matches!(one.form, Form::Role | Form::Image));
+        let targets = named.filter_map(|one| Target::parse(one.target(text))).filter(|target| is_document(&target.path));
+        let find = |target: Target<'_>| {
+            [paths::parent(file.path()), scope, ""].into_iter().find_map(|base| {
+                match self.files.lookup(&paths::resolve(base, &target.path)?) {
+                    Lookup::File(real) => self.files.is_visible(&real).then_some(real),
+                    _ => None,
+                }
+            })
+        };
+        targets.filter_map(find).collect()
+    }
+
+    /// A file that may well be the registry and can't be read is reported, or its declarations would be lost unseen.
+    fn is_readable(&mut self, path: &str) -> bool {
+        let is_readable = *self.files.consult(path, "readable", |file| file.fault.is_none());
+        if !is_readable {
+            let fault = self.files.read(path).fault.clone();
+            self.defects.extend(fault.map(|fault| Defect::of_fault(fault, FileKind::Other)));
+        }
+        is_readable
+    }
+
+    fn listings(&self, path: &str) -> Arc<Vec<Listing>> {
+        self.files.consult(path, "registry", |file| cells::listings(&file.source))
+    }
+}
+
+fn is_document(path: &str) -> bool {
+    words::extension(path).is_some() && words::is_prose_file(path)
+}
+
+/// The folded names of the roles in a scope and below it, and of their files.
+fn names_within(sessions: &[Session], scope: &str) -> FxHashSet<String> {
+    let roles = sessions.iter().filter(|session| paths::is_within(&session.scope, scope)).flat_map(|session| &session.roles);
+    roles.map(|role| fold_name(&role.name.value).into_owned()).collect()
+}
+
+/// The table with the most rows that match profiles, and any others with its headings, as a team may list its roles
+/// in groups. Also gives the number of those rows.
+fn choose(listings: &[Listing], names: &FxHashSet<String>) -> (usize, Vec<usize>) {
+    let matches = |at: &usize| listings[*at].rows.iter().filter(|row| names.contains(&*fold_name(&row.name.value))).count();
+    let headings = |at: usize| words::split(&words::fold(listings[at].header.text())).join(" ");
+    let Some(best) = (0..listings.len()).rev().max_by_key(matches) else { return (0, Vec::new()) };
+    let wanted = headings(best);
+    let chosen: Vec<_> = (0..listings.len()).filter(|&at| matches(&at) > 0 && headings(at) == wanted).collect();
+    (chosen.iter().map(matches).sum(), chosen)
+}
+
+impl Found {
+    fn into_registry(self, files: &Files<'_>, instruction_files: &[InstructionFile]) -> Option<Registry> {
+        let place = self.listings.get(*self.chosen.first()?)?.header.clone();
+        let rows = self.chosen.iter().flat_map(|&at| self.listings[at].rows.iter().cloned()).collect();
+        let writing = match instruction_files.iter().find(|file| file.path() == place.path()) {
+            Some(file) => Arc::clone(&file.writing),
+            None => files.parse(place.path(), "references", |file| super::references_only(Passage::whole(&file.source))),
+        };
+        Some(Registry { place, scope: self.scope, rows, writing })
+    }
+}
