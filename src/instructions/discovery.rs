@@ -8,14 +8,16 @@ use serde::Deserialize;
 use crate::globs::Globs;
 use crate::model::{Host, Session};
 use crate::source::Located;
-use crate::workspace::{Files, FolderLinks};
+use crate::workspace::{Files, FolderLinks, Lookup};
 use crate::{data, paths};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Habits {
     files: String,
+    shared: String,
     fallback: String,
+    unexpanded: String,
     pub hops: usize,
     pub budget: usize,
 }
@@ -24,6 +26,13 @@ static HABITS: LazyLock<BTreeMap<Host, Habits>> = LazyLock::new(|| data::load(in
 
 pub fn habits(host: Host) -> &'static Habits {
     &HABITS[&host]
+}
+
+impl Habits {
+    /// Whether the host follows the imports of a file.
+    pub fn expands(&self, path: &str) -> bool {
+        self.hops > 0 && !self.unexpanded.split_whitespace().any(|end| path.ends_with(end))
+    }
 }
 
 /// A name under which a host finds instructions.
@@ -76,23 +85,32 @@ fn in_folder(files: &Files<'_>, host: Host, home: &str, session: Option<&Session
         Some((folder, suffix)) => files.below(&paths::join(home, folder), suffix, FolderLinks::Follow),
         None => Vec::from_iter(named(pattern)),
     };
-    let mut found: Vec<_> = habits(host).files.split_whitespace().flat_map(matching).collect();
+    let habits = habits(host);
+    let mut found: Vec<_> = habits.files.split_whitespace().flat_map(matching).collect();
+    if session.is_some() || !found.is_empty() {
+        found.extend(habits.shared.split_whitespace().filter_map(named));
+    }
     let Some(session) = session else { return found };
     let mut configured = session.instructions.names.iter().filter_map(|name| named(name));
+    let has_main_file = || habits.files.split_whitespace().any(|name| named(name).is_some());
     match host {
         Host::Codex if found.is_empty() => found.extend(configured.next()),
         Host::Codex => {}
         _ if !session.instructions.names.is_empty() => found = configured.collect(),
-        _ if found.is_empty() => found.extend(habits(host).fallback.split_whitespace().filter_map(named)),
+        _ if !has_main_file() => found.extend(habits.fallback.split_whitespace().filter_map(named)),
         _ => {}
     }
     found
 }
 
+/// A path or glob in a host's settings, from the root; `None` for a URL or a place outside the repository.
+pub fn listed_path(scope: &str, pattern: &str) -> Option<String> {
+    paths::resolve(scope, pattern).filter(|_| !paths::is_absolute(pattern) && !pattern.contains("://"))
+}
+
 /// The files that a path or glob in a host's settings stands for.
 fn listed_files(files: &Files<'_>, scope: &str, pattern: &Located<String>) -> Vec<String> {
-    let is_local = !paths::is_absolute(&pattern.value) && !pattern.value.contains("://");
-    let Some(path) = paths::resolve(scope, &pattern.value).filter(|_| is_local) else { return Vec::new() };
+    let Some(path) = listed_path(scope, &pattern.value) else { return Vec::new() };
     if !is_glob(&path) {
         return Vec::from_iter((files.has(&path) && !files.is_folder(&path)).then_some(path));
     }
@@ -100,6 +118,18 @@ fn listed_files(files: &Files<'_>, scope: &str, pattern: &Located<String>) -> Ve
     globs.add(&path).map(|()| files.matching(&globs)).unwrap_or_default()
 }
 
-pub fn is_glob(path: &str) -> bool {
+/// The instruction files that a host's settings name one by one, and that aren't there.
+pub fn missing_listed(files: &Files<'_>, session: &Session) -> Vec<Located<String>> {
+    let is_missing = |path: &String| !is_glob(path) && files.lookup(path) == Lookup::Missing && !files.is_ignored(path);
+    let missing = session.instructions.paths.iter().filter_map(|listed| {
+        // A host looks for the path in each folder from where it starts up to the root.
+        let mut tried = paths::from_root(&session.scope).filter_map(|scope| listed_path(scope, &listed.value));
+        let own = listed_path(&session.scope, &listed.value).filter(|_| tried.all(|path| is_missing(&path)))?;
+        Some(listed.place.clone().holding(own))
+    });
+    missing.collect()
+}
+
+fn is_glob(path: &str) -> bool {
     path.contains(['*', '?', '[', '{'])
 }

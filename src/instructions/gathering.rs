@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::discovery::{Entry, habits};
+use super::discovery::{Entry, habits, listed_path};
 use super::target::Target;
 use super::{Depth, InstructionFile, Instructions, Unfollowed, words};
 use crate::model::reference::Form;
@@ -37,8 +37,9 @@ pub fn gather(files: &Files<'_>, sessions: &[Session], entries: &[Entry], depth:
                 }
             };
             let (real, most_hops) = (&writing.passage.source().path, habits(entry.host).hops);
-            note(&mut found, writing, &entry, most_hops > 0);
-            if most_hops == 0 || !followed.insert((real.clone(), entry.host)) {
+            let expands = habits(entry.host).expands(&entry.path);
+            note(&mut found, writing, &entry, expands);
+            if !expands || !followed.insert((real.clone(), entry.host)) {
                 continue;
             }
             for (place, import) in imports(files, writing, &entry.path) {
@@ -100,7 +101,8 @@ fn imports(files: &Files<'_>, writing: &Writing, found_as: &str) -> Vec<(Place, 
             Lookup::File(real) if words::is_prose_file(&real) && files.is_visible(&real) => {
                 imports.push((passage.place(import.span), Some(real)));
             }
-            Lookup::Outside if words::has_file_extension(&path) => imports.push((passage.place(import.span), None)),
+            // In code, `@/lib/a.ts` is an alias.
+            Lookup::Outside if words::is_document(&path) || path.starts_with("~/") => imports.push((passage.place(import.span), None)),
             _ => {}
         }
     }
@@ -110,9 +112,7 @@ fn imports(files: &Files<'_>, writing: &Writing, found_as: &str) -> Vec<(Place, 
 /// The instructions that settings take from a URL or from outside the repository.
 fn listed_outside(sessions: &[Session]) -> impl Iterator<Item = Defect> {
     sessions.iter().flat_map(|session| {
-        let is_outside =
-            |path: &str| paths::is_absolute(path) || path.contains("://") || paths::resolve(&session.scope, path).is_none();
-        let listed = session.instructions.paths.iter().filter(move |path| is_outside(&path.value));
+        let listed = session.instructions.paths.iter().filter(|path| listed_path(&session.scope, &path.value).is_none());
         listed.map(|path| outside(path.place.clone()))
     })
 }

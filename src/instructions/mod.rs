@@ -1,5 +1,7 @@
 //! Instruction files, the registry, and what texts refer to.
 
+pub mod anchors;
+pub mod cues;
 mod delivery;
 mod discovery;
 mod gathering;
@@ -11,15 +13,16 @@ pub mod words;
 use std::sync::Arc;
 
 pub use delivery::{Cut, Hidden};
-pub use discovery::is_glob;
+pub use discovery::missing_listed;
 pub use registry::{is_no_role, usual_name};
 
 use crate::failure::Result;
+use crate::model::reference::Form;
 use crate::model::registry::Registry;
 use crate::model::statement::{Genre, Reading};
 use crate::model::{Defect, Host, Policy, Session, Writing};
 use crate::prose;
-use crate::source::Place;
+use crate::source::{Located, Place};
 use crate::syntax::Passage;
 use crate::workspace::Files;
 
@@ -33,6 +36,36 @@ pub struct Instructions {
     pub hidden: Vec<Hidden>,
     /// Imports that lie more hops away than their host follows.
     pub unfollowed: Vec<Unfollowed>,
+}
+
+impl Instructions {
+    /// The instruction files, then the registry's file unless it is one of them.
+    pub fn writings(&self) -> impl Iterator<Item = &Writing> {
+        let is_apart = |registry: &&Registry| self.files.iter().all(|file| file.path() != registry.place.path());
+        let registry = self.registry.iter().filter(is_apart).map(|registry| &*registry.writing);
+        self.files.iter().map(|file| &*file.writing).chain(registry)
+    }
+
+    /// Where a role's name may stand in those files, in order: the caller picks the names that it knows.
+    pub fn names(&self) -> Vec<Located<String>> {
+        let rows = self.registry.iter().flat_map(|registry| &registry.rows);
+        let in_rows = rows.flat_map(|row| {
+            let handoffs = row.handoffs.iter().flat_map(|cell| &cell.value);
+            [&row.name].into_iter().chain(handoffs).chain(&row.handoff_words).cloned()
+        });
+        let mut names: Vec<_> = in_rows.chain(self.writings().flat_map(names_in)).collect();
+        names.sort_by(|a, b| a.place.cmp(&b.place));
+        names.dedup_by(|a, b| a.place == b.place);
+        names
+    }
+}
+
+/// Where a role's name may stand in one text: in a code span, or wherever the words around it speak of an agent.
+pub fn names_in(writing: &Writing) -> impl Iterator<Item = Located<String>> {
+    let Writing { passage, references, .. } = writing;
+    let in_words = references.iter().filter(|one| one.form == Form::Role && !one.is_code).map(|one| one.span);
+    let spans = scan::names_in_code(passage.text()).into_iter().chain(in_words);
+    spans.map(|span| passage.place(span).holding(passage.text()[span.range()].to_owned()))
 }
 
 /// A file that hosts give to agents: AGENTS.md and the like, and what those import.

@@ -4,6 +4,9 @@ use std::borrow::Cow;
 
 use percent_encoding::percent_decode_str;
 
+/// Bytes past which a destination is data, not a path.
+const LONGEST_TARGET: usize = 1024;
+
 #[derive(Debug, PartialEq, Eq)]
 pub struct Target<'a> {
     /// Empty for a place in the same file.
@@ -19,9 +22,9 @@ impl<'a> Target<'a> {
         let written = written.strip_prefix("mdc:").unwrap_or(written);
         let (path, anchor) = written.split_once('#').map_or((written, None), |(path, anchor)| (path, Some(anchor)));
         let path = path.split_once('?').map_or(path, |(path, _)| path);
-        let has_blank = written.contains(['{', '}', '<', '>', '$', '*', '|', '…']) || written.contains("...");
+        let has_blank = written.contains(['{', '}', '<', '>', '$', '*', '|', '…', '[']) || written.contains("...");
         let path = without_line(path);
-        if written.is_empty() || has_blank || is_url(path) {
+        if written.is_empty() || path.len() > LONGEST_TARGET || has_blank || is_url(path) {
             return None;
         }
         let decode = |text| percent_decode_str(text).decode_utf8().unwrap_or(Cow::Borrowed(text));

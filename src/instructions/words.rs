@@ -1,6 +1,7 @@
 //! Lists of words, and what file names look like.
 
-use std::sync::LazyLock;
+use std::borrow::Cow;
+use std::sync::{LazyLock, OnceLock};
 
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
@@ -13,29 +14,45 @@ use crate::{data, paths};
 pub struct Words {
     text: String,
     #[serde(skip)]
-    index: std::sync::OnceLock<Index>,
+    index: OnceLock<Index>,
 }
 
 #[derive(Debug)]
 struct Index {
     whole: FxHashSet<Box<str>>,
+    /// Sorted, and none begins with another, so that one search finds the only stem that can fit.
     stems: Vec<Box<str>>,
+    /// The first word of each phrase.
+    openers: FxHashSet<Box<str>>,
 }
 
 impl From<String> for Words {
     fn from(text: String) -> Self {
-        Self { text, index: Default::default() }
+        Self { text, index: OnceLock::new() }
     }
 }
 
 impl Words {
+    pub fn union<'a>(lists: impl Iterator<Item = &'a Self>) -> Self {
+        lists.map(|list| list.text.as_str()).collect::<Vec<_>>().join(" ").into()
+    }
+
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| {
+            let entries = || self.text.split_ascii_whitespace();
+            let mut stems: Vec<Box<str>> = entries().filter_map(|word| word.strip_suffix('*')).map(Box::from).collect();
+            stems.sort_unstable();
+            stems.dedup_by(|longer, stem| longer.starts_with(&**stem));
+            let openers = entries().filter_map(|phrase| phrase.split_once('_')).map(|(first, _)| first.into());
+            Index { whole: entries().map(Box::from).collect(), stems, openers: openers.collect() }
+        })
+    }
+
     /// `word` is in lower case.
     pub fn has(&self, word: &str) -> bool {
-        let index = self.index.get_or_init(|| Index {
-            whole: self.text.split_whitespace().map(Box::from).collect(),
-            stems: self.text.split_whitespace().filter_map(|word| word.strip_suffix('*')).map(Box::from).collect(),
-        });
-        index.whole.contains(word) || index.stems.iter().any(|stem| word.starts_with(&**stem))
+        let Index { whole, stems, .. } = self.index();
+        let stem = || stems[..stems.partition_point(|stem| **stem <= *word)].last();
+        whole.contains(word) || stem().is_some_and(|stem| word.starts_with(&**stem))
     }
 
     /// Whether one of the entries stands in these lower-case words. `_` joins the words of a phrase.
@@ -45,21 +62,20 @@ impl Words {
 
     /// Whether these words begin with one of the entries.
     pub fn starts(&self, words: &[&str]) -> bool {
-        let mut phrase = String::new();
-        words.iter().take(LONGEST_PHRASE).any(|word| {
-            phrase.push_str(if phrase.is_empty() { "" } else { "_" });
-            phrase.push_str(word);
-            self.has(&phrase)
-        })
+        let is_phrase = || (2..=words.len().min(LONGEST_PHRASE)).any(|length| self.has(&words[..length].join("_")));
+        words.first().is_some_and(|first| self.has(first) || (self.index().openers.contains(*first) && is_phrase()))
     }
 }
 
 const LONGEST_PHRASE: usize = 4;
 
 /// The form in which text is compared with [`Words`].
-pub fn fold(text: &str) -> String {
-    let lower = text.to_lowercase();
-    if lower.is_ascii() { lower } else { lower.replace('ё', "е") }
+pub fn fold(text: &str) -> Cow<'_, str> {
+    match text {
+        _ if !text.is_ascii() => text.to_lowercase().replace('ё', "е").into(),
+        _ if text.bytes().any(|byte| byte.is_ascii_uppercase()) => text.to_ascii_lowercase().into(),
+        _ => text.into(),
+    }
 }
 
 /// The runs of letters and digits.
@@ -73,6 +89,11 @@ struct FileNames {
     prose: Words,
     extensions: Words,
     domain_ends: Words,
+    bare_names: Words,
+    common_stems: Words,
+    blanks: Words,
+    blank_stems: Words,
+    samples: Words,
 }
 
 static FILE_NAMES: LazyLock<FileNames> = LazyLock::new(|| data::load(include_str!("files.toml")));
@@ -90,8 +111,29 @@ pub fn is_prose_file(path: &str) -> bool {
     extension(path).is_none_or(|extension| FILE_NAMES.prose.has(&extension.to_ascii_lowercase()))
 }
 
+pub fn is_document(path: &str) -> bool {
+    extension(path).is_some() && is_prose_file(path)
+}
+
 pub fn is_domain_end(text: &str) -> bool {
     FILE_NAMES.domain_ends.has(text)
+}
+
+/// Whether a name says which file is meant, as `index.js` doesn't.
+pub fn is_telling(name: &str) -> bool {
+    extension(name).is_some() && !FILE_NAMES.common_stems.has(&fold(paths::stem(name)))
+}
+
+/// Whether a path is one that people make up: `path/to/file.md`, `docs/adr/NNNN-title.md`, or just `URL`.
+pub fn is_made_up(path: &str) -> bool {
+    let folded = fold(path);
+    let is_word = !path.contains(['/', '.']) && !FILE_NAMES.bare_names.has(&folded);
+    is_word || FILE_NAMES.blanks.occurs_in(&split(&folded)) || FILE_NAMES.blank_stems.has(paths::stem(&folded))
+}
+
+/// Whether a folder holds patterns for other projects, or test data.
+pub fn is_sample_folder(folder: &str) -> bool {
+    FILE_NAMES.samples.occurs_in(&split(&fold(folder)))
 }
 
 #[cfg(test)]

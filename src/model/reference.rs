@@ -19,6 +19,29 @@ keywords! {
     }
 }
 
+keywords! {
+    /// What the words around a path or a name, or the path itself, say of it.
+    pub enum Cue {
+        /// The reader is sent there: "see", "defined in".
+        Cited = "cited",
+        /// It need not be there: "if it exists".
+        Optional = "optional",
+        /// Someone or something makes it: "write to", `dist/`.
+        Output = "output",
+        Example = "example",
+        /// It is spoken of as gone: "formerly".
+        Past = "past",
+        /// It is not to be, or not to be used: "there is no".
+        Denied = "denied",
+        /// It belongs to another project, a plugin or the user.
+        Foreign = "foreign",
+        /// It is where some tool looks, in any project.
+        Conventional = "conventional",
+        /// The sentence is in a script whose words rolelint doesn't know.
+        Unread = "unread",
+    }
+}
+
 /// Its spans are offsets in the text that holds it.
 #[derive(Debug)]
 pub struct Reference {
@@ -26,6 +49,8 @@ pub struct Reference {
     /// The whole link or import, or exactly the path or name.
     pub span: Span,
     pub is_code: bool,
+    /// The words around a name would fit a role, but other things too.
+    pub is_doubtful: bool,
     pub link: Option<Box<Link>>,
 }
 
@@ -39,7 +64,7 @@ pub struct Link {
 
 impl Reference {
     pub fn new(form: Form, span: Span, is_code: bool) -> Self {
-        Self { form, span, is_code, link: None }
+        Self { form, span, is_code, is_doubtful: false, link: None }
     }
 
     /// What it names, given the text that holds it.

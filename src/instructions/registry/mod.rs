@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use self::cells::Listing;
 pub use self::cells::{is_no_role, usual_name};
 use super::target::Target;
+use super::words::is_document;
 use super::{Depth, InstructionFile, Instructions, words};
 use crate::failure::{Failure, Result};
 use crate::keyword::Keyword;
@@ -166,10 +167,6 @@ impl Search<'_> {
     fn listings(&self, path: &str) -> Arc<Vec<Listing>> {
         self.files.consult(path, "registry", |file| cells::listings(&file.source))
     }
-}
-
-fn is_document(path: &str) -> bool {
-    words::extension(path).is_some() && words::is_prose_file(path)
 }
 
 /// The folded names of the roles in a scope and below it, and of their files.
