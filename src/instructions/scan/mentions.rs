@@ -33,7 +33,7 @@ pub fn find(text: &str, layout: &Layout, found: &mut Vec<Reference>) {
 }
 
 fn word_around(bytes: &[u8], at: usize) -> Span {
-    let parts = |byte: &u8| matches!(byte, ..=b' ' | b'`' | b'"' | b'|');
+    let parts = |byte: &u8| matches!(byte, 0..=b' ' | b'`' | b'"' | b'|');
     let start = bytes[..at].iter().rposition(parts).map_or(0, |before| before + 1);
     Span::new(start, bytes[at..].iter().position(parts).map_or(bytes.len(), |after| at + after))
 }
