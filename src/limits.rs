@@ -20,3 +20,6 @@ pub const GLOB_WILDCARDS: usize = 32;
 
 /// Levels of folders below the root.
 pub const FOLDER_DEPTH: usize = 200;
+
+/// Bytes that one regex from a host's settings may compile to.
+pub const REGEX_BYTES: usize = 1024 * 1024;

@@ -1,6 +1,8 @@
 //! What reading one profile yields.
 
-use crate::model::{Control, Defect, Outcome, Role, Session};
+use rustc_hash::FxHashSet;
+
+use crate::model::{Control, Defect, Outcome, Role, Session, fold_name};
 use crate::source::Located;
 
 pub struct Found {
@@ -19,6 +21,18 @@ impl Found {
     pub fn collected(mut self) -> Self {
         self.role.is_collected = true;
         self
+    }
+
+    /// For a host that loads the profile from another host's folder. That host's reader reports on the file.
+    pub fn borrowed(self) -> Self {
+        Self::new(Role { is_borrowed: true, ..self.role })
+    }
+
+    /// Adds the borrowed roles whose names the host's own roles leave free.
+    pub fn add_borrowed(own: &mut Vec<Self>, borrowed: Vec<Self>) {
+        let mut taken: FxHashSet<_> = own.iter().map(|found| fold_name(&found.role.name.value).into_owned()).collect();
+        let is_free = |found: &Self| taken.insert(fold_name(&found.role.name.value).into_owned());
+        own.extend(borrowed.into_iter().filter(|found| found.role.is_readable).filter(is_free).map(Self::borrowed));
     }
 
     pub fn add_all(all: impl IntoIterator<Item = Self>, session: &mut Session) {

@@ -1,14 +1,23 @@
 //! One reader for each host: from the files that it loads to the rights that it then gives.
 
+mod claude;
 mod codex;
+mod copilot;
+mod cursor;
+mod delegation;
 mod found;
+mod gemini;
 mod hooks;
 mod keys;
+mod markdown;
 mod mcp;
+mod opencode;
 mod places;
 mod profile;
 mod settings;
+mod site;
 mod table;
+mod tools;
 
 use std::collections::BTreeSet;
 
@@ -16,6 +25,7 @@ use rayon::prelude::*;
 
 pub use self::codex::calls_guard;
 use self::found::Found;
+use self::site::Site;
 use self::table::HostTable;
 use crate::keyword::Keyword;
 use crate::model::{Host, Policy, Session};
@@ -26,6 +36,8 @@ use crate::workspace::Files;
 struct Reader {
     /// The names in a folder that may make it a scope of this host.
     markers: &'static [&'static str],
+    /// The folders of other hosts from which it loads profiles too.
+    borrows: &'static [&'static str],
     table: fn() -> &'static HostTable,
     /// Gives `None` for a folder that holds nothing for agents after all.
     read: fn(&Site<'_>) -> Option<Session>,
@@ -33,35 +45,18 @@ struct Reader {
 
 fn reader(host: Host) -> &'static Reader {
     match host {
-        _ => &codex::READER,
-    }
-}
-
-/// One host in one scope.
-pub struct Site<'a> {
-    files: &'a Files<'a>,
-    policy: &'a Policy,
-    host: Host,
-    scope: &'a str,
-    /// Profiles that the policy lists outside the host's own folders.
-    collected: &'a [String],
-}
-
-impl Site<'_> {
-    /// `path` from the scope, if something is there.
-    fn find(&self, path: &str) -> Option<String> {
-        Some(paths::join(self.scope, path)).filter(|path| self.files.has(path))
-    }
-
-    /// This host in each folder from the root down to the scope.
-    fn lineage(&self) -> impl DoubleEndedIterator<Item = Site<'_>> {
-        paths::from_root(self.scope).map(|scope| Site { scope, collected: &[], ..*self })
+        Host::Codex => &codex::READER,
+        Host::Claude => &claude::READER,
+        Host::OpenCode => &opencode::READER,
+        Host::Gemini => &gemini::READER,
+        Host::Copilot => &copilot::READER,
+        Host::Cursor => &cursor::READER,
     }
 }
 
 /// Every host in every scope, sorted by scope and host.
 pub fn read(files: &Files<'_>, policy: &Policy) -> Vec<Session> {
-    let mut sessions: Vec<_> = [Host::Codex].par_iter().flat_map(|&host| read_host(files, policy, host)).collect();
+    let mut sessions: Vec<_> = Host::ALL.par_iter().flat_map(|&host| read_host(files, policy, host)).collect();
     sessions.sort_by(|a, b| (&a.scope, a.host).cmp(&(&b.scope, b.host)));
     sessions
 }
@@ -69,8 +64,12 @@ pub fn read(files: &Files<'_>, policy: &Policy) -> Vec<Session> {
 fn read_host(files: &Files<'_>, policy: &Policy, host: Host) -> Vec<Session> {
     let marked = files.named(reader(host).markers);
     let collected = policy.profiles.get(&host).map(|patterns| files.matching(&patterns.globs)).unwrap_or_default();
-    let is_named = !collected.is_empty() || policy.hosts.get(&host).is_some();
-    let scopes: BTreeSet<_> = marked.iter().map(|path| paths::parent(path)).chain(is_named.then_some("")).collect();
+    let is_listed = policy.hosts.get(&host).is_some();
+    let borrowed = if is_listed { files.named(reader(host).borrows) } else { Vec::new() };
+    let folders = marked.iter().chain(&borrowed).map(|path| paths::parent(path));
+    // A host's folder may hold a config of its own, and is no scope for that.
+    let folders = folders.filter(|folder| !reader(host).markers.contains(&paths::file_name(folder)));
+    let scopes: BTreeSet<_> = folders.chain((is_listed || !collected.is_empty()).then_some("")).collect();
     let read = |scope: &str| {
         let collected = if scope.is_empty() { &collected[..] } else { &[] };
         (reader(host).read)(&Site { files, policy, host, scope, collected })
@@ -92,4 +91,9 @@ pub fn built_in_roles(host: Host) -> impl Iterator<Item = &'static str> {
 pub fn is_config_name(name: &str) -> bool {
     let own = [".agents", ".rolelint", crate::workspace::POLICY_FILE];
     own.contains(&name) || Host::ALL.iter().any(|&host| reader(host).markers.contains(&name))
+}
+
+/// The newest release of a host that its table was checked against.
+pub fn known_version(host: Host) -> &'static crate::model::Version {
+    &(reader(host).table)().version
 }

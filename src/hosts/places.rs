@@ -1,8 +1,10 @@
 //! What a path that a setting opens to writes leads to.
 
 use super::is_config_name;
-use crate::model::Effect;
+use crate::commands::Commands;
+use crate::model::{Access, Action, Control, Effect, Grant, Reach, Via};
 use crate::paths;
+use crate::source::Located;
 
 const TEMPORARY: [&str; 7] = ["/tmp", "/var/tmp", "/private/tmp", "$TMPDIR", "${TMPDIR}", ":tmpdir", ":slash_tmp"];
 
@@ -20,6 +22,18 @@ pub fn opened_by(path: &str, base: &str) -> Effect {
         Some(inside) if inside.split('/').any(is_config_name) => Effect::WritesConfig,
         Some(_) => Effect::WritesInside,
     }
+}
+
+/// A session's setting that opens `path` to writes.
+pub fn control(key: &str, path: Located<&str>, base: &str) -> Control {
+    Control::new(opened_by(path.value, base), Reach::Session, None, key, path.value, path.place)
+}
+
+/// The grant of a rule that lets a file tool read `path` unasked, if the path names secrets.
+pub fn secret_read(path: &str, rule: &Located<&str>) -> Option<(Action, Grant)> {
+    let example = path.replace("**", "x").replace("/*", "/x").replace('*', "");
+    let is_secret = Commands::default().actions(&["cat".into(), example]).contains(&Action::Secrets);
+    is_secret.then(|| (Action::Secrets, Grant::new(Access::Yes, Via::Rule, rule.value, rule.place.clone())))
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use crate::source::{Located, Source};
 use crate::syntax::{Document, Passage};
 use crate::{instructions, paths};
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Profile {
     pub document: Arc<Document>,
     /// Why it can't be read at all.

@@ -129,6 +129,15 @@ impl<'a> Setting<'a> {
 
     /// The table under this key as a document of its own, such as a role that a config defines.
     pub fn as_document(self) -> Arc<Document> {
-        Arc::new(Document { source: Arc::clone(&self.document.source), root: self.node().clone() })
+        self.document_of(self.node())
+    }
+
+    /// Each item of a list as a document of its own.
+    pub fn item_documents(self) -> impl Iterator<Item = Arc<Document>> {
+        self.node().items().iter().map(move |item| self.document_of(item))
+    }
+
+    fn document_of(self, node: &Node) -> Arc<Document> {
+        Arc::new(Document { source: Arc::clone(&self.document.source), root: node.clone() })
     }
 }

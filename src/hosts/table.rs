@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::keys::Keys;
+use super::tools::ToolKind;
 use crate::model::{Control, Effect, Reach, Version};
 use crate::syntax::{Document, Entry, Node};
 
@@ -19,9 +20,15 @@ pub struct HostTable {
     /// By whom they are meant for, then by effect: dotted keys, each perhaps with `=value|value`. `*` is any key.
     #[serde(default)]
     pub controls: BTreeMap<Reach, BTreeMap<Effect, String>>,
-    /// Profile keys that look like a restriction and are none on this host, by what works instead.
+    /// Keys that look like a restriction and are none on this host: by where they stand, then by what works instead.
     #[serde(default)]
-    pub false_restrictions: BTreeMap<String, String>,
+    pub false_restrictions: BTreeMap<Reach, BTreeMap<String, String>>,
+    /// Whether a project can limit the subagents that run at once.
+    #[serde(default)]
+    pub has_subagent_limit: bool,
+    /// The host's own tools.
+    #[serde(default)]
+    pub tools: BTreeMap<ToolKind, String>,
     /// Names, by what they are.
     #[serde(default)]
     pub lists: BTreeMap<String, String>,
@@ -46,6 +53,14 @@ impl HostTable {
         self.list(name).any(|listed| listed == item)
     }
 
+    pub fn all_tools(&self) -> impl Iterator<Item = (ToolKind, &str)> {
+        self.tools.iter().flat_map(|(&kind, names)| names.split_ascii_whitespace().map(move |name| (kind, name)))
+    }
+
+    pub fn tool(&self, name: &str) -> Option<ToolKind> {
+        self.all_tools().find(|(_, known)| *known == name).map(|(kind, _)| kind)
+    }
+
     /// The controls in a profile, or with no `role` in a config.
     pub fn controls(&self, document: &Document, role: Option<&str>) -> Vec<Control> {
         let mut found = Vec::new();
@@ -56,9 +71,10 @@ impl HostTable {
                 });
             }
         }
-        for (instead, patterns) in self.false_restrictions.iter().filter(|_| role.is_some()) {
+        let reach = if role.is_some() { Reach::Role } else { Reach::Session };
+        for (instead, patterns) in self.false_restrictions.get(&reach).into_iter().flatten() {
             each_match(&document.root, patterns, |key, entry| {
-                found.push(control(Effect::Restriction, Reach::Role, role, key, entry, document).ignored(instead));
+                found.push(control(Effect::Restriction, reach, role, key, entry, document).ignored(instead));
             });
         }
         found

@@ -69,7 +69,8 @@ mod tests {
 
     #[test]
     fn headings_ids_and_repeats_are_anchors() {
-        let text = "# Build & `run`\nШаги\n---\n## Notes\n## Notes\n## Own {#mine}\n<a id=\"spot\"></a>\n\n```\n# Code\n```\n";
+        let text =
+            "# Build & `run`\nШаги\n---\n## Notes\n## Notes\n## Own {#mine}\n<a id=\"spot\"></a>\n\n```\n# Code\n```\n";
         let anchors = Anchors::of(text);
         for anchor in ["build--run", "build-run", "шаги", "notes-1", "mine", "own", "spot", "L3-L9"] {
             assert!(anchors.has(anchor), "{anchor}");

@@ -150,7 +150,8 @@ fn is_code_or_path(token: &str) -> bool {
 /// The words of a text, but for those of its code and paths.
 fn plain_words(text: &str) -> Vec<&str> {
     let tokens = text.split_whitespace().map(|token| token.split('`').next().unwrap_or(token));
-    let parts = tokens.filter(|token| !is_code_or_path(token)).flat_map(|token| token.split(|c: char| !c.is_alphanumeric()));
+    let parts =
+        tokens.filter(|token| !is_code_or_path(token)).flat_map(|token| token.split(|c: char| !c.is_alphanumeric()));
     parts.filter(|word| !word.is_empty()).collect()
 }
 

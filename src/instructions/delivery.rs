@@ -30,7 +30,12 @@ pub struct Hidden {
     pub file: Place,
 }
 
-pub fn of_codex(files: &Files<'_>, policy: &Policy, sessions: &[Session], entries: &[Entry]) -> (Vec<Cut>, Vec<Hidden>) {
+pub fn of_codex(
+    files: &Files<'_>,
+    policy: &Policy,
+    sessions: &[Session],
+    entries: &[Entry],
+) -> (Vec<Cut>, Vec<Hidden>) {
     let mut by_folder: BTreeMap<&str, Vec<Arc<File>>> = BTreeMap::new();
     for entry in entries.iter().filter(|entry| entry.host == Host::Codex) {
         by_folder.entry(&entry.home).or_default().push(files.read(&entry.path));
@@ -45,7 +50,8 @@ pub fn of_codex(files: &Files<'_>, policy: &Policy, sessions: &[Session], entrie
         }
     }
     let scopes = Scopes::new(sessions);
-    let starts: BTreeSet<_> = by_folder.keys().copied().chain(of_codex().map(|session| session.scope.as_str())).collect();
+    let starts: BTreeSet<_> =
+        by_folder.keys().copied().chain(of_codex().map(|session| session.scope.as_str())).collect();
     let cut_from = |start: &str| {
         let chain = paths::from_root(start).filter_map(|folder| by_folder.get(folder)?.first());
         cut(chain.map(Arc::as_ref), scopes.nearest(Host::Codex, start))

@@ -97,12 +97,17 @@ fn imports(files: &Files<'_>, writing: &Writing, found_as: &str) -> Vec<(Place, 
             let inside = paths::resolve(paths::parent(file), &path).filter(|_| !paths::is_absolute(&path));
             inside.map_or(Lookup::Outside, |path| files.lookup(&path))
         };
-        match Some(from(&passage.source().path)).filter(|real| *real != Lookup::Missing).unwrap_or_else(|| from(found_as)) {
+        match Some(from(&passage.source().path))
+            .filter(|real| *real != Lookup::Missing)
+            .unwrap_or_else(|| from(found_as))
+        {
             Lookup::File(real) if words::is_prose_file(&real) && files.is_visible(&real) => {
                 imports.push((passage.place(import.span), Some(real)));
             }
             // In code, `@/lib/a.ts` is an alias.
-            Lookup::Outside if words::is_document(&path) || path.starts_with("~/") => imports.push((passage.place(import.span), None)),
+            Lookup::Outside if words::is_document(&path) || path.starts_with("~/") => {
+                imports.push((passage.place(import.span), None))
+            }
             _ => {}
         }
     }
@@ -112,7 +117,8 @@ fn imports(files: &Files<'_>, writing: &Writing, found_as: &str) -> Vec<(Place, 
 /// The instructions that settings take from a URL or from outside the repository.
 fn listed_outside(sessions: &[Session]) -> impl Iterator<Item = Defect> {
     sessions.iter().flat_map(|session| {
-        let listed = session.instructions.paths.iter().filter(|path| listed_path(&session.scope, &path.value).is_none());
+        let listed =
+            session.instructions.paths.iter().filter(|path| listed_path(&session.scope, &path.value).is_none());
         listed.map(|path| outside(path.place.clone()))
     })
 }

@@ -36,12 +36,15 @@ impl<'a> Target<'a> {
 /// `a.rs:12` and `a.rs:12-20` name a file.
 fn without_line(path: &str) -> &str {
     let is_position = |rest: &str| rest.bytes().all(|byte| byte.is_ascii_digit() || b":-".contains(&byte));
-    path.split_once(':').filter(|(file, rest)| file.contains(['.', '/']) && is_position(rest)).map_or(path, |(file, _)| file)
+    path.split_once(':')
+        .filter(|(file, rest)| file.contains(['.', '/']) && is_position(rest))
+        .map_or(path, |(file, _)| file)
 }
 
 fn is_url(path: &str) -> bool {
     let first = path.split('/').next().unwrap_or_default();
-    let is_site = || first.rsplit_once('.').is_some_and(|(name, end)| !name.is_empty() && super::words::is_domain_end(end));
+    let is_site =
+        || first.rsplit_once('.').is_some_and(|(name, end)| !name.is_empty() && super::words::is_domain_end(end));
     path.starts_with("//") || first.contains(':') || first.starts_with("www.") || is_site()
 }
 

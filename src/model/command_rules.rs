@@ -2,7 +2,8 @@
 
 use regex::Regex;
 
-use super::{Access, Action, Grant};
+use super::{Access, Action, Grant, Via};
+use crate::source::Located;
 
 #[derive(Debug, Clone)]
 pub struct CommandRules {
@@ -39,6 +40,12 @@ pub enum Matcher {
     Regex(Regex),
 }
 
+impl CommandRule {
+    pub fn new(matcher: Matcher, access: Access, written: &Located<&str>) -> Self {
+        Self { matcher, grant: Grant::new(access, Via::Rule, written.value, written.place.clone()) }
+    }
+}
+
 impl Default for CommandRules {
     fn default() -> Self {
         Self::new(Vec::new(), Precedence::Strictest, Grant::by_default(Access::Ask, "commands need approval"))
@@ -48,6 +55,13 @@ impl Default for CommandRules {
 impl CommandRules {
     pub fn new(rules: Vec<CommandRule>, precedence: Precedence, otherwise: Grant) -> Self {
         Self { rules, precedence, otherwise, otherwise_for: Vec::new(), unanalysed: None }
+    }
+
+    /// Whether the agent has a shell: what an unlisted command gets, or else the widest rule if that is refused.
+    pub fn shell(&self) -> Grant {
+        let widest = self.rules.iter().map(|rule| &rule.grant).rev().max_by_key(|grant| grant.access);
+        let opened = widest.filter(|widest| self.otherwise.access == Access::No && widest.access > Access::No);
+        opened.unwrap_or(&self.otherwise).clone()
     }
 
     /// The rule that decides on a command, if any matches.
@@ -74,6 +88,11 @@ impl CommandRules {
 impl Matcher {
     pub fn prefix(text: &str) -> Self {
         Self::Words(text.split_whitespace().map(|word| vec![word.to_owned()]).collect())
+    }
+
+    /// A host's JavaScript regex; `None` if it needs more than Rust's have, such as looking ahead, or is huge.
+    pub fn regex(pattern: &str) -> Option<Self> {
+        regex::RegexBuilder::new(pattern).size_limit(crate::limits::REGEX_BYTES).build().ok().map(Self::Regex)
     }
 
     /// `line` is `argv` joined by spaces.
@@ -119,7 +138,6 @@ fn matches_whole(mut pattern: &str, mut text: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Via;
 
     #[test]
     fn wildcards_are_anchored_and_a_closing_one_is_optional() {

@@ -116,3 +116,20 @@ pub struct Rights {
     /// Actions that need no shell, such as those of MCP tools.
     pub tools: Vec<(Action, Grant)>,
 }
+
+impl Rights {
+    /// The rights of an agent of which nothing is known.
+    pub fn unknown(why: &str) -> Arc<Self> {
+        let grant = Grant::by_default(Access::Unknown, why);
+        let right = || Right::from(grant.clone());
+        let commands = Arc::new(CommandRules::new(Vec::new(), super::Precedence::First, grant.clone()));
+        Arc::new(Self {
+            edit: right(),
+            shell: right(),
+            network: right(),
+            delegate: right(),
+            commands,
+            ..Self::default()
+        })
+    }
+}

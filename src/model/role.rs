@@ -117,7 +117,18 @@ keywords! {
         McpWrite = "mcp-write",
         /// It has tools of an MCP server, and the repository doesn't show what they do.
         Mcp = "mcp",
+        /// It has a tool that starts work whose rights the profile doesn't show.
+        Opaque = "opaque",
         Hooks = "hooks",
+        /// The host refuses the restriction as it is written, so it shows nothing of what the role is meant to do.
+        Unusable = "unusable",
+    }
+}
+
+impl DoorKind {
+    /// Whether the role itself is known to be able to write through it.
+    pub fn is_sure_write(self) -> bool {
+        !matches!(self, Self::Delegation | Self::Mcp | Self::Opaque | Self::Hooks | Self::Unusable)
     }
 }
 

@@ -74,6 +74,10 @@ impl Node {
         if let Value::Integer(number) = self.value { Some(number) } else { None }
     }
 
+    pub fn is_list(&self) -> bool {
+        matches!(self.value, Value::List(_))
+    }
+
     pub fn is_map(&self) -> bool {
         matches!(self.value, Value::Map(_))
     }

@@ -69,7 +69,8 @@ pub fn all<'a>(setup: &'a Setup<'_>) -> impl Iterator<Item = Handoff<'a>> {
 impl Handoff<'_> {
     /// `None` if a name is unknown, or if there are words and none of them names anyone.
     pub fn addressees(&self, roster: &Roster<'_>) -> Option<FxHashSet<Addressee>> {
-        let mut all: FxHashSet<_> = self.names.iter().map(|name| roster.addressee(&name.value)).collect::<Option<_>>()?;
+        let mut all: FxHashSet<_> =
+            self.names.iter().map(|name| roster.addressee(&name.value)).collect::<Option<_>>()?;
         all.extend(self.words.iter().filter_map(|word| roster.in_team(&word.value)));
         (!all.is_empty() || self.words.is_empty()).then_some(all)
     }
@@ -103,7 +104,8 @@ fn handoffs(setup: &Setup<'_>, emit: Sink<'_>) {
             role,
             origin: handoff.origin,
             kind: roster.kind(role),
-            read_only: profile.is_some_and(Role::is_read_only) || in_row.is_some_and(|mode| mode.value == WriteMode::ReadOnly),
+            read_only: profile.is_some_and(Role::is_read_only)
+                || in_row.is_some_and(|mode| mode.value == WriteMode::ReadOnly),
             critical: setup.policy.role(role).and_then(|policy| policy.critical.clone()),
             reaches: kinds(addressees.iter().flatten()),
             understood: addressees.is_some(),

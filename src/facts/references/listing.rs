@@ -136,14 +136,17 @@ fn pairs(setup: &Setup<'_>, emit: Sink<'_>) {
     let roster = Roster::new(setup);
     let registry = setup.instructions.registry.as_ref();
     let rows = || registry.into_iter().flat_map(|registry| &registry.rows);
-    let in_policy = setup.policy.stated_roles().filter_map(|(name, role)| Some((name, Origin::Policy, role.access.as_ref()?)));
+    let in_policy =
+        setup.policy.stated_roles().filter_map(|(name, role)| Some((name, Origin::Policy, role.access.as_ref()?)));
     let modes = in_policy.chain(rows().filter_map(|row| Some((&row.name, Origin::Registry, row.mode.as_ref()?))));
     let (open, closed): (Vec<_>, Vec<_>) = modes.partition(|(_, _, mode)| mode.value == WriteMode::Inherit);
-    let closed: FxHashMap<_, _> = closed.into_iter().rev().map(|(name, origin, mode)| (fold_name(&name.value), (origin, mode))).collect();
+    let closed: FxHashMap<_, _> =
+        closed.into_iter().rev().map(|(name, origin, mode)| (fold_name(&name.value), (origin, mode))).collect();
     for (name, origin, mode) in open {
         let scope = registry.filter(|_| origin == Origin::Registry).map_or("", |registry| &registry.scope);
         let in_profiles = || {
-            let own = setup.roles_named(&name.value).filter(|role| !role.is_borrowed && paths::is_within(&role.scope, scope));
+            let own =
+                setup.roles_named(&name.value).filter(|role| !role.is_borrowed && paths::is_within(&role.scope, scope));
             let declared = own.filter_map(own_declaration).next()?;
             Some(said(Origin::Profile, &declared.place.holding(declared.mode)))
         };

@@ -208,9 +208,14 @@ fn look_up<'a>(
 ) -> Option<Open<'a>> {
     let (target, form) = (Target::parse(mention.target())?, mention.reference.form);
     let own = &mention.text.writing.passage.source().path;
-    let resolution = if target.path.is_empty() { Resolution::Found(own.clone()) } else { resolve(files, &mention.text.bases, &target.path) };
+    let resolution = if target.path.is_empty() {
+        Resolution::Found(own.clone())
+    } else {
+        resolve(files, &mention.text.bases, &target.path)
+    };
     // `@scope/package` and `@someone` are no imports.
-    let is_handle = || form == Form::Import && !words::has_file_extension(&target.path) && !target.path.starts_with('.');
+    let is_handle =
+        || form == Form::Import && !words::has_file_extension(&target.path) && !target.path.starts_with('.');
     let (state, resolved) = match resolution {
         Resolution::Found(real) => (State::Found, Some(real)),
         _ if is_handle() => return None,
@@ -229,7 +234,9 @@ fn look_up<'a>(
             return Some(Open::Anchor(mention, real.clone(), anchors));
         }
     }
-    mention.fact(state, |fact| emit(&ReferenceFact { resolved: resolved.as_deref(), anchor: target.anchor.as_deref(), ..fact }));
+    mention.fact(state, |fact| {
+        emit(&ReferenceFact { resolved: resolved.as_deref(), anchor: target.anchor.as_deref(), ..fact })
+    });
     None
 }
 
@@ -259,7 +266,8 @@ fn cues_of(files: &Files<'_>, mention: Mention<'_>, gap: &Gap) -> Vec<Cue> {
 fn missing_paths(files: &Files<'_>, missing: &[Missing<'_>], emit: Sink<'_>) {
     let namesakes = Namesakes::find(files, missing.iter().map(|one| &*one.target.path));
     let is_shortened = |one: &Missing<'_>| {
-        let is_exact = one.mention.reference.link.is_some() || (one.mention.reference.form == Form::Import && one.mention.text.has_imports);
+        let is_exact = one.mention.reference.link.is_some()
+            || (one.mention.reference.form == Form::Import && one.mention.text.has_imports);
         !is_exact && namesakes.has(&one.target.path)
     };
     // What one text has someone write, or calls optional, is so for every text that names it or a path below it.

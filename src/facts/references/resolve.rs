@@ -70,7 +70,10 @@ pub fn resolve(files: &Files<'_>, bases: &[&str], written: &str) -> Resolution {
         return Resolution::Other(State::Placeholder);
     }
     // A tracked file in an ignored folder doesn't make all that it names ignored.
-    if tried.iter().any(|(base, path)| files.is_ignored(path) && !(paths::is_within(path, base) && files.is_ignored(base))) {
+    if tried
+        .iter()
+        .any(|(base, path)| files.is_ignored(path) && !(paths::is_within(path, base) && files.is_ignored(base)))
+    {
         return Resolution::Other(State::Ignored);
     }
     let parts = named_parts(written).count();
@@ -131,7 +134,8 @@ impl Gap {
             let same_stem = || names().find(|name| name.contains('.') && paths::stem(name).eq_ignore_ascii_case(stem));
             let similar = || {
                 let extension = words::extension(part);
-                let alike = || names().filter(|name| words::extension(name) == extension && digits(name) == digits(part));
+                let alike =
+                    || names().filter(|name| words::extension(name) == extension && digits(name) == digits(part));
                 let stem = closest(stem, alike().map(paths::stem))?;
                 alike().find(|name| paths::stem(name) == stem)
             };

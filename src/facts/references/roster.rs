@@ -54,9 +54,10 @@ impl<'a> Roster<'a> {
         let unparsed = || {
             let broken = self.setup.roles().filter(|role| !role.is_readable);
             let sources: FxHashMap<_, _> = broken.map(|role| (role.path(), &role.name.place.source)).collect();
-            let values = sources.into_values().flat_map(|source| source.text.lines()).filter_map(|line| {
-                line.trim_start().strip_prefix("name")?.trim_start().strip_prefix([':', '='])
-            });
+            let values = sources
+                .into_values()
+                .flat_map(|source| source.text.lines())
+                .filter_map(|line| line.trim_start().strip_prefix("name")?.trim_start().strip_prefix([':', '=']));
             values.map(|value| fold_name(value.trim_matches([' ', '"', '\''])).into_owned()).collect()
         };
         self.setup.roles_named(name).next().is_some() || self.unparsed.get_or_init(unparsed).contains(&*fold_name(name))
@@ -115,7 +116,8 @@ impl<'a> Roster<'a> {
     pub fn is_defined_elsewhere(&self, name: &str) -> bool {
         let collect = || {
             let files = &self.setup.files;
-            let is_for_agents = |folder: &str| ["agent", "skill", "persona", "prompt"].iter().any(|word| folder.contains(word));
+            let is_for_agents =
+                |folder: &str| ["agent", "skill", "persona", "prompt"].iter().any(|word| folder.contains(word));
             let profiles: FxHashSet<_> = self.setup.roles().map(|role| role.path()).collect();
             let mut names = FxHashSet::default();
             for folder in files.folders().filter(|folder| is_for_agents(folder)) {

@@ -18,7 +18,7 @@ use crate::data;
 use crate::model::{Defect, DefectKind, FileKind, Host, InstructionSettings, Limit, Outcome, Session};
 use crate::syntax::{Document, Node};
 
-pub(super) const READER: Reader = Reader { markers: &[".codex"], table: || &TABLE, read };
+pub(super) const READER: Reader = Reader { markers: &[".codex"], borrows: &[], table: || &TABLE, read };
 
 static TABLE: LazyLock<HostTable> = LazyLock::new(|| data::load(include_str!("table.toml")));
 

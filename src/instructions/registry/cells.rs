@@ -167,10 +167,15 @@ fn narrowed(text: &str, span: Span, change: impl FnOnce(&str) -> &str) -> Span {
 
 /// The stretches of `span` between these marks.
 fn pieces(text: &str, span: Span, is_mark: impl Fn(char) -> bool) -> impl Iterator<Item = Span> {
-    text[span.range()].split(is_mark).map(move |piece| trimmed(text, narrowed(text, span, |whole| {
-        let start = piece.as_ptr().addr() - whole.as_ptr().addr();
-        &whole[start..start + piece.len()]
-    })))
+    text[span.range()].split(is_mark).map(move |piece| {
+        trimmed(
+            text,
+            narrowed(text, span, |whole| {
+                let start = piece.as_ptr().addr() - whole.as_ptr().addr();
+                &whole[start..start + piece.len()]
+            }),
+        )
+    })
 }
 
 /// The roles of a role cell, without markup, remarks, or the folder and extension of a profile.
@@ -180,7 +185,8 @@ fn names(text: &str, cell: Span) -> Vec<Span> {
         return Vec::new();
     }
     let in_code: Vec<_> = pieces(text, cell, |c| c == '`').skip(1).step_by(2).collect();
-    let is_list = pieces(text, cell, |c| c == '`').step_by(2).all(|between| !text[between.range()].contains(char::is_alphabetic));
+    let is_list =
+        pieces(text, cell, |c| c == '`').step_by(2).all(|between| !text[between.range()].contains(char::is_alphabetic));
     let plain = || narrowed(text, cell, |cell| cell.split([']', '(', '—', '–', '<', ':']).next().unwrap_or(cell));
     let parts = match &in_code[..] {
         [] => pieces(text, plain(), |c| c == ',').collect(),
@@ -213,8 +219,11 @@ fn handoffs(source: &Arc<Source>, cell: Span) -> (Option<Located<Names>>, Names)
     }
     let (mut sure, mut others) = (Vec::new(), Vec::new());
     for part in pieces(text, cell, |c| matches!(c, '/' | ',' | ';' | '+' | '&' | '→' | '>' | '|')) {
-        let words = pieces(text, part, |c| !is_name_character(c)).map(|word| narrowed(text, word, |word| word.trim_matches(['-', '_', '.', '\\'])));
-        let words: Vec<_> = words.filter(|word| word.start < word.end && !text[..word.start].ends_with(['<', '('].as_slice()) ).collect();
+        let words = pieces(text, part, |c| !is_name_character(c))
+            .map(|word| narrowed(text, word, |word| word.trim_matches(['-', '_', '.', '\\'])));
+        let words: Vec<_> = words
+            .filter(|word| word.start < word.end && !text[..word.start].ends_with(['<', '('].as_slice()))
+            .collect();
         let is_joiner = |word: &Span| WORDS.handoffs.joiners.has(&words::fold(&text[word.range()]));
         for phrase in words.split(is_joiner) {
             for &word in phrase {

@@ -111,8 +111,9 @@ impl Search<'_> {
         let with_tables: Vec<_> = read.filter(|listings| !listings.is_empty()).collect();
         let best = |names: &FxHashSet<String>| {
             let scored = with_tables.iter().rev().map(|listings| (choose(listings, names), listings));
-            let ((_, chosen), listings) =
-                scored.filter(|((matches, _), _)| *matches >= LEAST_MATCHES).max_by_key(|((matches, _), _)| *matches)?;
+            let ((_, chosen), listings) = scored
+                .filter(|((matches, _), _)| *matches >= LEAST_MATCHES)
+                .max_by_key(|((matches, _), _)| *matches)?;
             Some(Found { scope: scope.to_owned(), listings: Arc::clone(listings), chosen })
         };
         let tables: usize = with_tables.iter().map(|listings| listings.len()).sum();
@@ -142,7 +143,8 @@ impl Search<'_> {
     fn referred_to(&self, file: &InstructionFile, scope: &str) -> Vec<String> {
         let text = file.writing.passage.text();
         let named = file.writing.references.iter().filter(|one| !matches!(one.form, Form::Role | Form::Image));
-        let targets = named.filter_map(|one| Target::parse(one.target(text))).filter(|target| is_document(&target.path));
+        let targets =
+            named.filter_map(|one| Target::parse(one.target(text))).filter(|target| is_document(&target.path));
         let find = |target: Target<'_>| {
             [paths::parent(file.path()), scope, ""].into_iter().find_map(|base| {
                 match self.files.lookup(&paths::resolve(base, &target.path)?) {
@@ -171,14 +173,16 @@ impl Search<'_> {
 
 /// The folded names of the roles in a scope and below it, and of their files.
 fn names_within(sessions: &[Session], scope: &str) -> FxHashSet<String> {
-    let roles = sessions.iter().filter(|session| paths::is_within(&session.scope, scope)).flat_map(|session| &session.roles);
+    let roles =
+        sessions.iter().filter(|session| paths::is_within(&session.scope, scope)).flat_map(|session| &session.roles);
     roles.map(|role| fold_name(&role.name.value).into_owned()).collect()
 }
 
 /// The table with the most rows that match profiles, and any others with its headings, as a team may list its roles
 /// in groups. Also gives the number of those rows.
 fn choose(listings: &[Listing], names: &FxHashSet<String>) -> (usize, Vec<usize>) {
-    let matches = |at: &usize| listings[*at].rows.iter().filter(|row| names.contains(&*fold_name(&row.name.value))).count();
+    let matches =
+        |at: &usize| listings[*at].rows.iter().filter(|row| names.contains(&*fold_name(&row.name.value))).count();
     let headings = |at: usize| words::split(&words::fold(listings[at].header.text())).join(" ");
     let Some(best) = (0..listings.len()).rev().max_by_key(matches) else { return (0, Vec::new()) };
     let wanted = headings(best);
@@ -192,7 +196,9 @@ impl Found {
         let rows = self.chosen.iter().flat_map(|&at| self.listings[at].rows.iter().cloned()).collect();
         let writing = match instruction_files.iter().find(|file| file.path() == place.path()) {
             Some(file) => Arc::clone(&file.writing),
-            None => files.parse(place.path(), "references", |file| super::references_only(Passage::whole(&file.source))),
+            None => {
+                files.parse(place.path(), "references", |file| super::references_only(Passage::whole(&file.source)))
+            }
         };
         Some(Registry { place, scope: self.scope, rows, writing })
     }

@@ -89,7 +89,9 @@ fn parse(text: &str, part: Span, found: &mut Vec<Reference>) {
                 found.push(link(form, place, &destination, Some(span)));
             }
             // `<name>` alone is a blank to fill in, though Markdown reads it as `name`.
-            None if kind == LinkType::Inline && text[span.range()].ends_with(">)") && !destination.contains(['.', '/']) => {}
+            None if kind == LinkType::Inline
+                && text[span.range()].ends_with(">)")
+                && !destination.contains(['.', '/']) => {}
             None if kind == LinkType::Inline => found.push(link(form, span, &destination, None)),
             _ => {}
         }

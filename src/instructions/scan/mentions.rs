@@ -66,9 +66,9 @@ fn mention(text: &str, word: Span, code: Option<Span>) -> Option<Reference> {
 /// The part of a word inside its brackets, quotes and emphasis, and before the marks that end a clause.
 fn without_punctuation(word: &str) -> Span {
     let mut rest = word.trim_start_matches(['(', '\'', '«', '“', '‘', '（']);
-    let emphasis = ["**", "*", "__", "_"].into_iter().find(|mark| rest.strip_prefix(mark).is_some_and(|inner| {
-        inner.trim_end_matches(CLOSERS).ends_with(mark)
-    }));
+    let emphasis = ["**", "*", "__", "_"]
+        .into_iter()
+        .find(|mark| rest.strip_prefix(mark).is_some_and(|inner| inner.trim_end_matches(CLOSERS).ends_with(mark)));
     rest = &rest[emphasis.map_or(0, str::len)..];
     let start = word.len() - rest.len();
     rest = rest.trim_end_matches(CLOSERS);

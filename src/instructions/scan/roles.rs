@@ -116,7 +116,8 @@ fn word_before(text: &str, at: usize) -> Span {
     let floor = text.ceil_char_boundary(at.saturating_sub(LONGEST_GAP + LONGEST_NAME));
     let rest = text[floor..at].trim_end_matches(is_gap);
     let end = floor + rest.len();
-    let start = if is_one_paragraph(&text[end..at]) { floor + rest.trim_end_matches(is_name_character).len() } else { end };
+    let start =
+        if is_one_paragraph(&text[end..at]) { floor + rest.trim_end_matches(is_name_character).len() } else { end };
     Span::new(start, end)
 }
 
@@ -124,7 +125,11 @@ fn word_after(text: &str, at: usize) -> Span {
     let ceiling = text.floor_char_boundary(at + LONGEST_GAP + LONGEST_NAME);
     let rest = text[at..ceiling].trim_start_matches(is_gap);
     let start = ceiling - rest.len();
-    let end = if is_one_paragraph(&text[at..start]) { ceiling - rest.trim_start_matches(is_name_character).len() } else { start };
+    let end = if is_one_paragraph(&text[at..start]) {
+        ceiling - rest.trim_start_matches(is_name_character).len()
+    } else {
+        start
+    };
     Span::new(start, end)
 }
 
@@ -194,7 +199,11 @@ impl Phrase {
             return None;
         }
         let next = if following.is_some() { word_after(text, after.end) } else { after };
-        let verb = if setting.is_some() && noun == Some(Noun::Subagent) { Some(Verb::Delegating) } else { verb(text, names.start) };
+        let verb = if setting.is_some() && noun == Some(Noun::Subagent) {
+            Some(Verb::Delegating)
+        } else {
+            verb(text, names.start)
+        };
         let is_indefinite = matches!(&*previous, "a" | "an");
         let phrase = Self { noun, noun_follows: following.is_some(), verb, is_indefinite };
         (!WORDS.things.has(&word(next))).then_some(phrase)
