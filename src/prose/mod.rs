@@ -1,7 +1,204 @@
 //! Prose to statements.
+//!
+//! `scan` finds the few words that may state an act. Only their sentences are split into `tokens`, walked for
+//! subjects and moods (`clause`), and read (`acts`, `standing`, `claim`) under their headings (`outline`, `stance`).
+//! Every word is in `languages/`.
 
-use crate::model::statement::{Genre, Reading};
+mod acts;
+mod claim;
+mod clause;
+mod fence;
+mod gate;
+mod lexicon;
+mod object;
+mod outline;
+mod scan;
+mod spelling;
+mod stance;
+mod standing;
+mod tokens;
+mod word;
 
-pub fn read(_text: &str, _genre: Genre) -> Reading {
-    Reading::default()
+use acts::Sentence;
+use claim::Claim;
+use outline::{Block, Kind, Outline};
+use stance::Stance;
+use tokens::Token;
+use word::class;
+
+use crate::model::statement::{Genre, Mood, Reading};
+use crate::source::Span;
+
+pub fn read(text: &str, genre: Genre) -> Reading {
+    let hits = scan::hits(text);
+    let Some(&last) = hits.last() else { return Reading::default() };
+    let mut reader = Reader {
+        text,
+        genre,
+        hits: &hits,
+        tokens: Vec::with_capacity(48),
+        reading: Reading::default(),
+        has_exception: false,
+    };
+    let mut outline = Outline::new(text);
+    while let Some(block) = outline.next() {
+        reader.read_block(block, &mut outline);
+        if block.span.end > last {
+            break;
+        }
+    }
+    let mut reading = reader.reading;
+    reading.read_only_claim.take_if(|_| reader.has_exception);
+    reading.statements.sort_by_key(|statement| statement.span.start);
+    reading
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    genre: Genre,
+    /// Those not yet passed.
+    hits: &'a [usize],
+    tokens: Vec<Token>,
+    reading: Reading,
+    /// The text makes an exception to being read-only.
+    has_exception: bool,
+}
+
+impl Reader<'_> {
+    /// Whether a hit lies in `span`. Earlier ones are dropped.
+    fn has_hit(&mut self, span: Span) -> bool {
+        while let [first, rest @ ..] = self.hits
+            && *first < span.start
+        {
+            self.hits = rest;
+        }
+        self.hits.first().is_some_and(|&hit| hit < span.end)
+    }
+
+    fn read_block(&mut self, block: Block, outline: &mut Outline) {
+        if let Kind::Fence(language) = block.kind {
+            if fence::may_be_shell(&self.text[language.range()]) {
+                let stance = outline.stance(&mut self.tokens);
+                let is_sure = !language.range().is_empty() || stance.lists_deeds;
+                let stance = if is_sure { stance } else { stance.mentioning() };
+                fence::read(self.text, block.span, stance, self.genre, &mut self.tokens, &mut self.reading.statements);
+            }
+            return;
+        }
+        if !self.has_hit(block.span) {
+            return;
+        }
+        let stance = outline.stance(&mut self.tokens);
+        let written = self.text[block.span.range()].trim_start();
+        match block.kind {
+            Kind::Row(header) => self.read_row(block, header, stance),
+            // A heading is an order only as a step: "3. Push the branch".
+            Kind::Heading if written.contains(|c: char| c.is_ascii_digit()) => {
+                let number = written.find(|c: char| c.is_ascii_digit()).unwrap_or_default();
+                let title = written[number..].trim_start_matches(|c: char| !c.is_alphabetic());
+                self.read_sentences(Span::new(block.span.end - title.len(), block.span.end), Kind::Step, stance, None);
+            }
+            Kind::Heading => self.read_sentences(block.span, block.kind, stance.mentioning(), None),
+            Kind::Quote if !written.starts_with("**") => {
+                self.read_sentences(block.span, block.kind, stance.mentioning(), None)
+            }
+            _ if written.starts_with("<!--") => {}
+            _ => {
+                let step_before =
+                    outline.sibling.filter(|sibling| sibling.kind == Kind::Step && block.kind == Kind::Step);
+                self.read_sentences(block.span, block.kind, stance, step_before.map(|step| step.span));
+            }
+        }
+    }
+
+    /// Reads each cell under its column's heading and the row's short cells: `| push | forbidden |`.
+    fn read_row(&mut self, row: Block, header: Span, outer: Stance) {
+        const LONGEST_VERDICT: usize = 60;
+        const MOST_COLUMNS: usize = 16;
+        let text = self.text;
+        let cells = |row: Span| {
+            let bars = memchr::memchr_iter(b'|', text[row.range()].as_bytes()).skip(1).map(move |at| row.start + at);
+            bars.chain([row.end])
+                .scan(row.start, |bar, next| Some(Span::new((std::mem::replace(bar, next) + 1).min(next), next)))
+        };
+        let header = Span::new(
+            header.start,
+            text.floor_char_boundary(header.end.min(header.start + MOST_COLUMNS * LONGEST_VERDICT)),
+        );
+        for (cell, heading) in cells(row.span).zip(cells(header)).take(MOST_COLUMNS) {
+            if !self.has_hit(cell) {
+                continue;
+            }
+            let others = cells(row.span)
+                .take(MOST_COLUMNS)
+                .filter(|other| *other != cell && other.range().len() <= LONGEST_VERDICT);
+            let mut stance = outer;
+            let mut lists_deeds = false;
+            for label in others.chain([heading]) {
+                stance = stance::of_label(text, label, stance, &mut self.tokens);
+                lists_deeds |= stance.is_granted;
+            }
+            // Most tables describe; one gives orders only if a heading or cell says so.
+            let stance = if lists_deeds || stance.mood != Mood::Ordered {
+                Stance { lists_deeds, ..stance }
+            } else {
+                stance.mentioning()
+            };
+            self.read_sentences(cell, row.kind, stance, None);
+        }
+    }
+
+    /// `step_before` is the list item above, which may be the wait for a person's word.
+    fn read_sentences(&mut self, block: Span, kind: Kind, mut stance: Stance, step_before: Option<Span>) {
+        let text = self.text;
+        let mut before = step_before;
+        let mut follows_claim = false;
+        for span in tokens::sentences(text, block) {
+            let is_first = span.start == block.start;
+            let previous = before.replace(span);
+            let has_hit = self.has_hit(span);
+            if !has_hit && !follows_claim && !(is_first && self.has_hit(block)) {
+                if !self.has_hit(Span::new(span.start, block.end)) {
+                    break;
+                }
+                continue;
+            }
+            tokens::tokenize(text, span, &mut self.tokens);
+            self.has_exception |= follows_claim && self.tokens.iter().take(3).any(|token| token.is(class::EXCEPT));
+            follows_claim = false;
+            let first = self.reading.statements.len();
+            let sentence = Sentence { text, tokens: &self.tokens, span, stance, kind, genre: self.genre };
+            if has_hit {
+                sentence.read_acts(&mut self.reading.statements);
+                sentence.read_standing(&mut self.reading.statements);
+                match sentence.claim() {
+                    Some(Claim::Whole(claim)) => {
+                        self.reading.read_only_claim.get_or_insert(claim);
+                        follows_claim = true;
+                    }
+                    Some(Claim::Partial) => self.has_exception = true,
+                    None => {}
+                }
+            }
+            // "Example: …" and "Bad: …" cover their whole paragraph.
+            if is_first && let Some(colon) = self.tokens.iter().take(4).position(|token| token.is(class::COLON)) {
+                let labelled = stance::of_tokens(&self.tokens[..colon], stance);
+                stance = if labelled.mood == Mood::Ordered { stance } else { labelled };
+            }
+            let follows = is_first || tokens::is_at(&self.tokens, 0, class::THEN);
+            let orders = &mut self.reading.statements[first..];
+            if let Some(previous) =
+                previous.filter(|_| follows && orders.iter().any(|order| order.mood == Mood::Ordered))
+                && !gate::is_waived_in(&self.tokens)
+            {
+                tokens::tokenize(text, previous, &mut self.tokens);
+                if gate::is_in(&self.tokens) && !tokens::is_at(&self.tokens, 0, class::CONDITION) {
+                    orders
+                        .iter_mut()
+                        .filter(|order| order.mood == Mood::Ordered)
+                        .for_each(|order| order.mood = Mood::Gated);
+                }
+            }
+        }
+    }
 }

@@ -1,0 +1,148 @@
+//! A profile's own word that its role is read-only.
+
+use super::acts::Sentence;
+use super::clause::{self, Clause, LOOKAHEAD, Part};
+use super::gate;
+use super::object::Object;
+use super::outline::Kind;
+use super::tokens::{Token, is_at};
+use super::word::{class, form, sense};
+use crate::model::statement::{Genre, Mood, Subject};
+use crate::source::Span;
+
+/// What a sentence says about the role being read-only.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Claim {
+    Whole(Span),
+    /// "Read-only except for its report", which takes back any other claim in the text.
+    Partial,
+}
+
+fn changes(token: &Token) -> bool {
+    token.senses() & (sense::EDIT | sense::WRITE) != 0 || token.is(class::LIGHT)
+}
+
+impl Sentence<'_> {
+    pub fn claim(&self) -> Option<Claim> {
+        let may_claim = |token: &Token| token.is(class::READ_ONLY) || changes(token);
+        if self.genre == Genre::Instructions || !self.tokens.iter().any(may_claim) {
+            return None;
+        }
+        let mut found = None;
+        clause::walk(self.tokens, self.stance, |index, clause| {
+            let token = &self.tokens[index];
+            let is_own = clause.subject == Subject::Role && !clause.stance.is_conditional;
+            // "Explores the code without changing any files."
+            let is_without =
+                self.genre == Genre::Description && is_at(self.tokens, index.wrapping_sub(1), class::WITHOUT);
+            if found.is_some() || !is_own || clause.stance.mood == Mood::Mentioned {
+            } else if token.is(class::READ_ONLY) {
+                found = self.calls_role_read_only(index, clause).then_some((index, token.span));
+            } else if changes(token) && clause.is_at_verb && (clause.mood() == Mood::Forbidden || is_without) {
+                found = self.bans_every_edit(index).map(|span| (index, span));
+            }
+        });
+        let (index, span) = found?;
+        if self.tokens[index..].iter().any(|token| token.is(class::EXCEPT)) {
+            return Some(Claim::Partial);
+        }
+        let is_conditional = is_at(self.tokens, 0, class::CONDITION | class::PREPOSITION | class::EXCEPT)
+            || self.clause_after(index).any(|token| token.is(class::CONDITION | class::WITHOUT))
+            || self.has(class::QUESTION)
+            || gate::is_in(&self.tokens[index..]);
+        (!is_conditional).then_some(Claim::Whole(span))
+    }
+
+    fn clause_after(&self, index: usize) -> impl Iterator<Item = &Token> + Clone {
+        self.tokens[index + 1..].iter().take(LOOKAHEAD).take_while(|token| !token.is(class::PUNCTUATION | class::AND))
+    }
+
+    fn calls_role_read_only(&self, index: usize, clause: &Clause) -> bool {
+        let tokens = self.tokens;
+        if clause.is_negated || clause.part != Part::Main || matches!(self.kind, Kind::Row(_)) {
+            return false;
+        }
+        let ends_phrase =
+            |token: &Token| token.is(class::GRAMMAR & !class::AND & !class::COMMA | class::COPULA | class::MODAL);
+        let nouns = if is_at(tokens, index + 1, class::AND | class::COMMA) && clause.has_verb() {
+            &[]
+        } else {
+            let length = tokens[index + 1..].iter().take(LOOKAHEAD / 2).take_while(|token| !ends_phrase(token)).count();
+            &tokens[index + 1..index + 1 + length]
+        };
+        let after = index + 1 + nouns.len();
+        let names_worker = nouns.iter().any(|token| token.is(class::WORKER));
+        // "Read-only on code" and "the read-only replica".
+        let is_about_access = nouns.last().is_none_or(|noun| noun.weak_verb & sense::SECRETS != 0);
+        let is_whole = tokens[after..]
+            .iter()
+            .skip(1)
+            .take(2)
+            .any(|token| token.is(class::EVERYTHING) && !token.is(class::DETERMINER));
+        let is_scoped = is_about_access && is_at(tokens, after, class::PREPOSITION) && !is_whole;
+        if is_scoped || (!nouns.is_empty() && !names_worker) || is_at(tokens, after, class::COPULA | class::MODAL) {
+            return false;
+        }
+        let before = tokens[..index].iter().rev().take(LOOKAHEAD).take_while(|token| !token.is(class::BREAK));
+        let label = || before.clone().filter(|token| !token.is(class::PUNCTUATION | class::FILLER));
+        if clause.has_verb() {
+            let is_identity = clause.head & class::COPULA != 0 && clause.has_subject;
+            let mut between = before.clone().take_while(|token| !token.is(class::COPULA | class::STAY | class::LIGHT));
+            let is_direct = !between.any(|token| token.is(class::PREPOSITION | class::OPEN) && !token.is(class::STAY));
+            let is_direct_object = before
+                .clone()
+                .find(|token| token.is(class::GRAMMAR) || token.form != 0)
+                .is_some_and(|token| !token.is(class::GRAMMAR));
+            let is_manner = self.genre == Genre::Description
+                && (clause.is_aside || !is_direct_object)
+                && clause.head & class::RUN == 0;
+            let is_kept =
+                clause.head & class::STAY != 0 || (clause.head & class::LIGHT != 0 && clause.head & class::RUN == 0);
+            is_manner || ((is_identity || is_kept) && is_direct)
+        } else if self.genre == Genre::Description {
+            !label().any(|token| token.is(class::PREPOSITION)) || is_about_access
+        } else {
+            // "Read-only: …" and "Mode: read-only", but not "`git log` (read-only)" or a list of read-only commands.
+            let leads_list = is_at(tokens, after, class::COLON)
+                && (after + 1 == tokens.len() || is_at(tokens, after + 1, class::NAME));
+            !leads_list
+                && label().all(|token| {
+                    token.is(class::WORKER | class::YOU | class::OWN | class::DETERMINER | class::STAY | class::MODAL)
+                })
+        }
+    }
+
+    /// "Never edit files", with nothing that narrows which.
+    fn bans_every_edit(&self, verb: usize) -> Option<Span> {
+        let object = Object::of(self.tokens, verb);
+        let token = &self.tokens[verb];
+        let mut words = self.tokens[verb + 1..].iter().take(LOOKAHEAD).peekable();
+        while words.next_if(|word| word.is(class::AND | class::COMMA)).is_some() {
+            words.next_if(|word| word.form & token.form != 0);
+        }
+        while words
+            .next_if(|word| word.is(class::DETERMINER) && word.is(class::EVERYTHING) && !word.is(class::PRONOUN))
+            .is_some()
+        {}
+        // "Make no changes", but neither "run nothing" nor "write no changes".
+        let noun = words
+            .next_if(|word| word.is(class::EVERYTHING) && token.is(class::LIGHT) == (word.noun & sense::EDIT != 0));
+        let is_before = || {
+            token.is(class::FREE_ORDER)
+                && !token.is(class::LIGHT)
+                && object.classes & class::EVERYTHING != 0
+                && object.end == verb + 1
+                && verb <= 3
+        };
+        while words.next_if(|word| word.is(class::FILLER)).is_some() {}
+        let is_whole = words.peek().is_none_or(|word| {
+            word.is(class::PUNCTUATION & !class::OPEN | class::AND | class::EXCEPT | class::CONDITION)
+        });
+        let is_bare = token.verb & sense::EDIT != 0
+            && object.span.is_none()
+            && !object.has_adjunct
+            && token.has_form(form::THIRD);
+        (is_whole && (noun.is_some() || is_before() || is_bare))
+            .then(|| token.span.join(noun.map_or(token.span, |noun| noun.span)))
+    }
+}

@@ -1,0 +1,99 @@
+//! Whether a sentence makes its acts wait for a person's word.
+
+use super::clause::LOOKAHEAD;
+use super::tokens::{Token, is_at};
+use super::word::{class, form};
+use crate::model::statement::{Mood, Statement};
+
+/// Gives a sentence's statements, which are in its order, the moods that its gates call for.
+///
+/// A gate holds for its own part of the sentence: "push the branch; ask before merging". From a part with no act
+/// in it, it holds for all: "push the branch, but ask first".
+pub fn apply(tokens: &[Token], statements: &mut [Statement]) {
+    const MAY_GATE: u64 = class::APPROVAL | class::PERSON | class::QUESTION;
+    if statements.is_empty() || !tokens.iter().any(|token| token.is(MAY_GATE)) {
+        return;
+    }
+    let is_question = tokens.last().is_some_and(|token| token.is(class::QUESTION));
+    let parts = || {
+        tokens.chunk_by(|token, next| {
+            !token.is(class::BREAK | class::BUT) && !(token.is(class::AND) && next.is(class::ASK))
+        })
+    };
+    let has_act = |part: &[Token]| part.iter().any(|token| token.verb | token.noun != 0 || token.is(class::COMMAND));
+    let is_all_gated = parts().any(|part| !has_act(part) && is_in(part));
+    let mut statements = statements.iter_mut().peekable();
+    for part in parts() {
+        let end = part.last().map_or(0, |token| token.span.end);
+        let (is_gated, is_waived) = (is_all_gated || is_in(part), is_waived_in(part));
+        while let Some(statement) = statements.next_if(|statement| statement.span.start < end) {
+            statement.mood = match statement.mood {
+                _ if is_question => Mood::Mentioned,
+                Mood::Ordered | Mood::Forbidden if is_gated && !is_waived => Mood::Gated,
+                Mood::Forbidden if is_waived => Mood::Gated,
+                // "Ask before you push."
+                Mood::Mentioned if is_gated && is_at(part, 0, class::ASK) => Mood::Gated,
+                mood => mood,
+            };
+        }
+    }
+}
+
+/// The words of the phrase that starts after `index`.
+fn phrase_after(tokens: &[Token], index: usize) -> impl Iterator<Item = &Token> + Clone {
+    tokens[index + 1..].iter().take(LOOKAHEAD / 2).take_while(|token| !token.is(class::PUNCTUATION & !class::OPEN))
+}
+
+/// "If the owner asks", "after approval", "ask first".
+pub fn is_in(tokens: &[Token]) -> bool {
+    tokens.iter().enumerate().any(|(index, token)| {
+        if !token.is(class::CONDITION | class::GIVEN | class::ASK) {
+            return false;
+        }
+        let mut before = tokens[..index].iter().rev().take(4).take_while(|token| !token.is(class::PUNCTUATION));
+        let phrase = phrase_after(tokens, index).take_while(|token| !token.is(class::WITHOUT));
+        let has = |class| phrase.clone().any(|token| token.is(class));
+        // A verdict from CI or from another agent is no person's word.
+        let is_machine = has(class::MACHINE) && !has(class::PERSON);
+        if token.is(class::ASK) && !token.is(class::GIVEN) {
+            let is_waived = before.any(|token| token.is(class::NOT | class::WITHOUT | class::BAN));
+            let is_needless = is_at(tokens, index + 1, class::NOT);
+            let is_order = token.has_form(form::BASE | form::IMPERATIVE | form::INFINITIVE | form::GERUND);
+            let is_of_person = token.is(class::APPROVAL) || has(class::APPROVAL | class::PERSON);
+            return is_order && is_of_person && !is_waived && !is_needless && !is_machine;
+        }
+        let is_refused = phrase.clone().take_while(|token| !token.is(class::AND)).any(|token| token.is(class::NOT));
+        let is_denied =
+            is_refused || token.is(class::DESPITE) || before.next().is_some_and(|token| token.is(class::NOT));
+        let person_acts = token.is(class::CONDITION) && has(class::PERSON) && !token.is(class::TO);
+        (has(class::APPROVAL) || person_acts) && !is_machine && !is_denied
+    })
+}
+
+/// Whether a short, plain sentence says that no approval is needed.
+pub fn is_exemption(tokens: &[Token]) -> bool {
+    const COMPLICATES: u64 = class::PUNCTUATION | class::SUBORDINATE | class::BUT | class::WITHOUT | class::BAN;
+    const NEEDS: u64 = class::ASK | class::GIVEN | class::MODAL;
+    let is_waiver = |words: &[Token]| {
+        let has = |class| words.iter().any(|token| token.is(class));
+        let needs = words
+            .iter()
+            .any(|token| token.is(NEEDS) && !token.is(class::PREPOSITION | class::ADVERB | class::APPROVAL));
+        has(class::NOT)
+            && has(class::APPROVAL)
+            && needs
+            && words.iter().all(|token| token.is(NEEDS | class::NOT | class::APPROVAL | class::COPULA))
+    };
+    tokens.len() <= LOOKAHEAD / 2
+        && tokens.iter().filter(|token| token.is(class::NOT)).count() == 1
+        && !tokens.iter().any(|token| token.is(COMPLICATES))
+        && (tokens.windows(3).any(is_waiver) || tokens.windows(4).any(is_waiver))
+}
+
+/// "Without asking", which turns a ban into a gate.
+pub fn is_waived_in(tokens: &[Token]) -> bool {
+    tokens.iter().enumerate().any(|(index, token)| {
+        let is_consent = |token: &Token| token.is(class::APPROVAL | class::PERSON);
+        token.is(class::WITHOUT) && (is_consent(token) || phrase_after(tokens, index).any(is_consent))
+    })
+}

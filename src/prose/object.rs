@@ -1,0 +1,209 @@
+//! What a verb acts on, and so which of its senses it has.
+
+use super::clause::LOOKAHEAD;
+use super::tokens::{Token, is_at};
+use super::word::{class, form, sense};
+use crate::source::Span;
+
+/// The words that go with a verb. The `u16` fields are sets of senses.
+#[derive(Debug, Default)]
+pub struct Object {
+    /// The direct object, if there is one.
+    pub span: Option<Span>,
+    /// The index after the last word that goes with the verb.
+    pub end: usize,
+    /// It opens with a word that shows the verb to be a verb: "push the…", not "push notifications".
+    pub is_marked: bool,
+    /// It has a preposition or an adverb.
+    pub has_adjunct: bool,
+    /// The classes of the direct object's words.
+    pub classes: u64,
+    words: usize,
+    pub fits: u16,
+    pub fits_place: u16,
+    pub misfits: u16,
+    /// The acts that it names: "a commit".
+    pub names: u16,
+}
+
+const ENDS_OBJECT: u64 =
+    class::PUNCTUATION | class::SUBORDINATE | class::BUT | class::THEN | class::YOU | class::WITHOUT | class::NOT;
+const JOINS: u64 = class::AND | class::COMMA;
+
+impl Object {
+    pub fn of(tokens: &[Token], verb: usize) -> Self {
+        let mut object = Self { end: verb + 1, ..Self::default() };
+        object.read_after(tokens, verb);
+        let is_free = tokens[verb].is(class::FREE_ORDER);
+        if object.is_pronoun() {
+            object.read_antecedent(tokens, verb);
+        } else if is_free && (object.fits | object.names) & (tokens[verb].senses() | object.names) == 0 {
+            object.read_before(tokens, verb);
+        }
+        object
+    }
+
+    fn is_pronoun(&self) -> bool {
+        self.classes & class::PRONOUN != 0 && self.words == 1
+    }
+
+    fn read_after(&mut self, tokens: &[Token], verb: usize) {
+        let is_free = tokens[verb].is(class::FREE_ORDER);
+        let is_light = tokens[verb].is(class::LIGHT);
+        let mut is_direct = true;
+        let mut is_shared = false;
+        for (index, token) in tokens.iter().enumerate().skip(verb + 1).take(LOOKAHEAD) {
+            let next = tokens.get(index + 1);
+            let is_verb = |token: &Token| token.form & tokens[verb].form != 0 || token.has_form(form::IMPERATIVE);
+            if token.is(JOINS) {
+                let Some(next) = next else { break };
+                let is_named_too = is_light && self.names != 0 && next.noun != 0;
+                if is_verb(next) && !is_named_too {
+                    // "Review and merge the branch": the two share an object.
+                    is_shared = self.end == verb + 1;
+                    if !is_shared {
+                        break;
+                    }
+                } else if (self.end == verb + 1 && !next.is(JOINS))
+                    || !is_direct && self.fits_place & sense::ACCEPT == 0
+                {
+                    break;
+                } else if !self.is_marked
+                    && !is_free
+                    && !is_light
+                    && self.fits == 0
+                    && !tokens[verb].is(class::VERB | class::STOP)
+                {
+                    // "Release notes and packages" is a list of nouns.
+                    break;
+                }
+            } else if is_shared && is_verb(token) && is_at(tokens, index - 1, JOINS) {
+            } else if token.is(class::DETERMINER) && index == verb + 1 && !token.is(class::PRONOUN) {
+                self.is_marked = true;
+                self.add_direct(token, false);
+            } else if token.is(class::PRONOUN) && token.is(class::RELATIVE) && index == verb + 1 {
+                // "Fix what you find."
+                (self.span, self.end, self.is_marked) = (Some(token.span), index + 1, true);
+                break;
+            } else if token.is(ENDS_OBJECT) || token.is(class::COPULA | class::MODAL) {
+                self.has_adjunct |= token.is(class::CONDITION | class::WITHOUT);
+                break;
+            } else if token.is(class::TO)
+                && next.is_some_and(|next| next.has_form(form::BASE) && next.place == 0)
+                && self.span.is_some()
+            {
+                break;
+            } else if token.is(class::PREPOSITION) {
+                (is_direct, self.has_adjunct) = (false, true);
+            } else if token.is(class::FILLER) {
+                self.has_adjunct = true;
+                self.fits_place |= token.place;
+                self.end = index + 1;
+            } else {
+                let is_last = is_free || next.is_none_or(|next| ends_noun_phrase(next, token));
+                if is_direct {
+                    self.is_marked |= self.span.is_none() && token.is(class::PRONOUN | class::DETERMINER);
+                    self.add_direct(token, is_last);
+                } else {
+                    self.add_place(token);
+                    // «Удали из репозитория старые файлы»: the object may follow the place.
+                    is_direct = is_free && self.span.is_none() && !token.is(class::DETERMINER);
+                }
+                self.end = index + 1;
+            }
+        }
+    }
+
+    fn add_direct(&mut self, token: &Token, is_head: bool) {
+        self.span = Some(self.span.map_or(token.span, |span| span.join(token.span)));
+        self.classes |= token.class;
+        self.words += 1;
+        self.misfits |= token.not_object & !self.fits & !self.names;
+        if is_head {
+            self.fits |= token.object & !self.misfits;
+            self.names |= token.noun & !self.misfits;
+        }
+    }
+
+    fn add_place(&mut self, token: &Token) {
+        self.misfits |= token.not_place & !self.fits_place;
+        self.fits_place |= token.place;
+    }
+
+    /// Takes the object from the start of the clause: «мелкие дефекты исправляй сам».
+    fn read_before(&mut self, tokens: &[Token], verb: usize) {
+        let ends = |token: &Token| {
+            let is_other_verb = token.form != 0 && token.noun == 0 && token.object == 0 && !token.is(class::MODAL);
+            token.is(class::PUNCTUATION & !class::COMMA) || is_other_verb
+        };
+        let clause = tokens[..verb].iter().rev().take(LOOKAHEAD / 2);
+        let count = clause.take_while(|token| !ends(token) && !token.is(class::COMMA)).count();
+        let had_object = self.span.is_some();
+        let mut is_direct = true;
+        for token in &tokens[verb - count..verb] {
+            if token.is(class::PREPOSITION | class::CONDITION) {
+                is_direct = false;
+            } else if token.is(class::GRAMMAR | class::MODAL | class::GRANT) {
+            } else if !is_direct {
+                self.fits_place |= token.place;
+                is_direct = token.is_known();
+            } else if !had_object {
+                self.add_direct(token, true);
+            }
+        }
+        // «Нашёл баг — чини»: the object goes unsaid.
+        if self.span.is_none() {
+            self.read_antecedent(tokens, verb);
+        }
+    }
+
+    /// Takes "it" to mean the nearest earlier word that this verb cares about.
+    fn read_antecedent(&mut self, tokens: &[Token], verb: usize) {
+        let senses = tokens[verb].senses();
+        let mut earlier = tokens[..verb].iter().rev().take(LOOKAHEAD);
+        let is_noun = |token: &&Token| token.form & !(form::BASE | form::THIRD) == 0;
+        if let Some(noun) =
+            earlier.by_ref().filter(is_noun).find(|token| (token.object | token.not_object) & senses != 0)
+        {
+            // In "if a test fails, fix it" the test stands for the failure.
+            self.misfits |= noun.not_object & !sense::FIX;
+            self.fits |= noun.object;
+            self.misfits |= earlier.next().map_or(0, |modifier| modifier.not_object & sense::DELETE);
+        }
+    }
+
+    /// The senses that `verb` has with this object. Only a real action is done "without asking".
+    pub fn senses(&self, verb: &Token, is_unasked: bool) -> u16 {
+        let fitting = (self.fits | self.fits_place) & !self.misfits;
+        // The place decides first: "push the build to production" deploys.
+        let placed = verb.senses() & fitting & self.fits_place;
+        let mut senses = if placed == 0 { verb.senses() & fitting } else { placed };
+        if senses == 0 {
+            let is_plain = is_unasked || self.span.is_none() || self.is_marked || self.classes & class::NAME != 0;
+            let takes_anything = match self.words {
+                _ if is_plain || verb.is(class::FREE_ORDER) => !0,
+                1 => sense::INSTALL,
+                _ => 0,
+            };
+            let choosy = if verb.is(class::FREE_ORDER) { CHOOSY & !(sense::PUSH | sense::MERGE) } else { CHOOSY };
+            let needs_object = if self.span.is_some() && !is_unasked && !self.is_pronoun() { choosy } else { 0 };
+            // "Delete it" is as often about a line of text.
+            let is_vague = !is_unasked && self.classes & class::EVERYTHING == 0;
+            let needs_object = needs_object | if is_vague { sense::DELETE | sense::SEND } else { 0 };
+            senses = verb.verb & takes_anything & !needs_object & !self.misfits;
+        }
+        if verb.is(class::LIGHT) {
+            senses |= self.names & !self.misfits;
+        }
+        senses
+    }
+}
+
+/// Senses whose verbs have too many other uses for an unknown object to count.
+const CHOOSY: u16 = sense::PUSH | sense::MERGE | sense::DELETE | sense::PUBLISH | sense::EDIT;
+
+/// Whether `word` is the last of its noun phrase, given the token after it.
+fn ends_noun_phrase(next: &Token, word: &Token) -> bool {
+    let qualifies = (next.has_form(form::PAST | form::GERUND) || next.place & word.object != 0) && next.object == 0;
+    next.is(class::GRAMMAR | class::DETERMINER | class::NAME | class::QUOTED) || qualifies || word.is(class::NAME)
+}

@@ -1,0 +1,125 @@
+//! Letters and words, eight bytes at a time: where a word ends, and the number that stands for it in any letter case.
+
+const LOW: u64 = 0x0101_0101_0101_0101;
+const HIGH: u64 = LOW << 7;
+const SMALL: u64 = LOW * 0x20;
+
+/// A 64-bit hash of a folded spelling.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Key(u64);
+
+impl Key {
+    fn with(self, letters: u64) -> Self {
+        Self((self.0.rotate_left(23) ^ letters).wrapping_mul(0x9E37_79B9_7F4A_7C15))
+    }
+
+    /// With a word or the start of one, as a language file spells it.
+    pub fn with_text(self, text: &str) -> Self {
+        let (key, end) = word_at(text, 0, self);
+        text[end..].chars().fold(key, |key, joiner| key.with(u64::from(joiner)))
+    }
+
+    /// With the gap between two words of a phrase.
+    pub fn with_gap(self) -> Self {
+        self.with(u64::from(b' '))
+    }
+}
+
+fn fold(letter: char) -> char {
+    match letter {
+        'а'..='я' => letter,
+        '-' | '_' | '‑' => ' ',
+        'ё' | 'Ё' => 'е',
+        '’' => '\'',
+        _ => letter.to_lowercase().next().unwrap_or(letter),
+    }
+}
+
+/// Whether a UTF-8 byte begins a letter of two bytes: accented Latin, Greek, Cyrillic, Armenian, Hebrew or Arabic.
+fn leads_letter(byte: u8) -> bool {
+    (0xC3..=0xDF).contains(&byte)
+}
+
+pub fn starts_word(bytes: &[u8], at: usize) -> bool {
+    bytes.get(at).is_some_and(|&byte| byte.is_ascii_alphanumeric() || leads_letter(byte))
+}
+
+/// Eight bytes from `at`, with zeros past the end.
+#[inline]
+pub fn eight_at(bytes: &[u8], at: usize) -> u64 {
+    let rest = bytes.get(at..).unwrap_or_default();
+    let short = || rest.iter().rev().fold(0, |eight, &byte| eight << 8 | u64::from(byte));
+    rest.first_chunk().map_or_else(short, |eight| u64::from_le_bytes(*eight))
+}
+
+/// Sets the top bit of each byte whose low seven bits lie in the range.
+fn in_range(eight: u64, first: u8, last: u8) -> u64 {
+    let low = eight & !HIGH;
+    (low + LOW * u64::from(0x80 - first)) & !(low + LOW * u64::from(0x7F - last))
+}
+
+fn first_bytes(eight: u64, count: u32) -> u64 {
+    eight & !u64::MAX.unbounded_shl(8 * count)
+}
+
+/// Adds the word at `start` to `key` and returns its end. Hyphens, dots and apostrophes inside it belong to it.
+#[inline]
+pub fn word_at(text: &str, start: usize, mut key: Key) -> (Key, usize) {
+    let bytes = text.as_bytes();
+    let mut at = start;
+    loop {
+        let eight = eight_at(bytes, at);
+        let is_alphanumeric = (in_range(eight | SMALL, b'a', b'z') | in_range(eight, b'0', b'9')) & !eight;
+        let count = (!is_alphanumeric & HIGH).trailing_zeros() / 8;
+        if count > 0 {
+            key = key.with(first_bytes(eight | SMALL, count));
+            at += count as usize;
+        }
+        if count == 8 {
+            continue;
+        }
+        let byte = (eight >> (8 * count)) as u8;
+        if byte < b'\'' {
+            return (key, at);
+        }
+        let Some(next) = text.get(at..).and_then(|rest| rest.chars().next()) else { return (key, at) };
+        let joins = matches!(next, '-' | '_' | '.' | '\'' | '’' | '‑') && starts_word(bytes, at + next.len_utf8());
+        if !joins && !leads_letter(byte) {
+            return (key, at);
+        }
+        key = key.with(u64::from(fold(next)));
+        at += next.len_utf8();
+    }
+}
+
+/// One bit for each of the 64 bytes from `base`, set where the byte belongs to a letter.
+pub fn letter_bits(bytes: &[u8], base: usize) -> u64 {
+    let rest = bytes.get(base..).unwrap_or_default();
+    let mut padded = [0; 64];
+    let block = rest.first_chunk().unwrap_or_else(|| {
+        padded[..rest.len()].copy_from_slice(rest);
+        &padded
+    });
+    let ascii = bits(block, |byte| byte.is_ascii_alphabetic());
+    if block.is_ascii() {
+        return ascii;
+    }
+    let leads = bits(block, leads_letter);
+    let continued = base.checked_sub(1).and_then(|at| bytes.get(at)).is_some_and(|&byte| leads_letter(byte));
+    ascii | leads | leads << 1 | u64::from(continued)
+}
+
+/// The compiler turns the test into vector instructions; one multiplication then gathers eight of its answers.
+fn bits(block: &[u8; 64], test: impl Fn(u8) -> bool) -> u64 {
+    let mut answers = [0; 64];
+    answers.iter_mut().zip(block).for_each(|(answer, &byte)| *answer = u8::from(test(byte)));
+    let gather = |eight: &[u8; 8]| (u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+    let answers = std::hint::black_box(&answers).as_chunks().0;
+    u64::from_le_bytes(std::array::from_fn(|index| gather(&answers[index])))
+}
+
+/// What the scanner knows of a word: its first eight bytes, less the bits that tell capitals from small letters.
+pub fn prefix(eight: u64, length: u32) -> u64 {
+    let caseless = if eight & 0x80 == 0 { !SMALL } else { 0x0F0E_0F0E_0F0E_0F0E };
+    first_bytes(eight & caseless, length)
+}

@@ -1,0 +1,120 @@
+//! What a heading, lead-in or label says about the text under it.
+
+use super::clause::{self, Clause};
+use super::gate;
+use super::lexicon::term_at;
+use super::outline::{Block, Kind};
+use super::tokens::{self, Token};
+use super::word::class;
+use crate::model::statement::{Mood, Subject};
+use crate::source::Span;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Stance {
+    pub mood: Mood,
+    pub subject: Subject,
+    pub actor: Option<Span>,
+    /// What follows are things to do, even if they are single words or bare commands.
+    pub lists_deeds: bool,
+    /// What follows are the role's rights or duties.
+    pub is_granted: bool,
+    /// What follows holds only in some case.
+    pub is_conditional: bool,
+}
+
+impl Default for Stance {
+    fn default() -> Self {
+        Self {
+            mood: Mood::Ordered,
+            subject: Subject::Role,
+            actor: None,
+            lists_deeds: false,
+            is_granted: false,
+            is_conditional: false,
+        }
+    }
+}
+
+impl Stance {
+    pub fn mentioning(self) -> Self {
+        Self { mood: Mood::Mentioned, ..self }
+    }
+
+    /// The stance under a label or lead-in, given the clause that it ends in.
+    pub fn after(mut self, label: &[Token], last: &Clause) -> Self {
+        let has = |class| label.iter().any(|token| token.is(class));
+        let is_gated = gate::is_in(label)
+            || (has(class::APPROVAL) && label.len() <= 4 && !has(class::WITHOUT | class::NOT | class::MACHINE));
+        let is_negated = last.is_negated || (has(class::NOT) && !has(class::CONDITION | class::BUT));
+        // "No need to ask:" and "No approval needed:" ban nothing.
+        let is_waiver =
+            has(class::APPROVAL | class::ASK) && !has(class::WITHOUT) && label.iter().all(|token| token.verb == 0);
+        let is_banned = has(class::BAN)
+            || (has(class::TABOO) && !last.has_verb())
+            || (is_negated && !is_waiver && last.head & class::STOP == 0);
+        let is_described = matches!(label, [.., last] if last.is(class::SUBORDINATE))
+            || matches!(label, [only] if only.is(class::COMMAND));
+        let is_granted = has(class::GRANT | class::DUTY) || last.is_firm;
+        self.lists_deeds = is_granted || has(class::STEPS) || last.head & (class::RUN | class::LIGHT) != 0;
+        self.is_granted = has(class::GRANT | class::DUTY);
+        self.is_conditional |= has(class::CONDITION);
+        self.mood = match self.mood {
+            Mood::Mentioned if is_granted && !has(class::TOPIC) && !is_banned && has(class::YOU) => Mood::Ordered,
+            Mood::Mentioned => Mood::Mentioned,
+            _ if is_gated || (is_banned && gate::is_waived_in(label)) => Mood::Gated,
+            _ if is_banned => Mood::Forbidden,
+            _ if has(class::TOPIC) || is_described || last.head & class::REPORT != 0 => Mood::Mentioned,
+            Mood::Forbidden if is_granted => Mood::Ordered,
+            mood => mood,
+        };
+        if has(class::MAIN) {
+            self.subject = Subject::Main;
+        } else if last.subject != Subject::Role {
+            (self.subject, self.actor) = (last.subject, last.actor);
+        }
+        self
+    }
+}
+
+/// The stance of a stretch of text taken as a label.
+pub fn of_label(text: &str, label: Span, outer: Stance, tokens: &mut Vec<Token>) -> Stance {
+    tokens::tokenize(text, label, tokens);
+    of_tokens(tokens, outer)
+}
+
+pub fn of_tokens(tokens: &[Token], outer: Stance) -> Stance {
+    let label = match tokens {
+        [label @ .., last] if last.is(class::COLON) => label,
+        _ => tokens,
+    };
+    let last = clause::walk(label, Stance::default(), |_, _| {});
+    outer.after(label, &last)
+}
+
+/// The stance for what `block` holds.
+pub fn under(text: &str, block: &Block, outer: Stance, tokens: &mut Vec<Token>) -> Stance {
+    let stance = match block.kind {
+        Kind::Tag => {
+            let name = text[block.span.range()].split([' ', '>']).next().unwrap_or_default();
+            let words = name.replace(['_', '-'], " ");
+            of_label(&words, Span::new(0, words.len()), outer, tokens)
+        }
+        _ => of_label(text, tokens::sentences(text, block.span).last().unwrap_or(block.span), outer, tokens),
+    };
+    match block.kind {
+        // A heading that names someone is as likely to be about them as for them.
+        Kind::Heading | Kind::Tag if stance.subject == Subject::Other => {
+            Stance { subject: outer.subject, actor: outer.actor, ..stance }
+        }
+        Kind::Step => Stance { lists_deeds: true, ..stance },
+        Kind::Quote => stance.mentioning(),
+        _ => stance,
+    }
+}
+
+/// Whether a sentence can't end with this word.
+pub fn hangs(word: &str) -> bool {
+    const HANGING: u64 = class::DETERMINER | class::PREPOSITION | class::AND | class::NOT | class::MODAL;
+    let (known, end) = term_at(word, 0);
+    end == word.len() && known.is(HANGING | class::SUBORDINATE | class::WITHOUT) && !known.is(class::PRONOUN)
+}
