@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Kind, Sink, fact};
-use crate::instructions::InstructionFile;
+use crate::instructions::{InstructionFile, usual_name};
 use crate::keyword::Keyword;
 use crate::model::policy::Routing;
 use crate::model::statement::{Act, Deed, Genre, Mood, Statement, Subject};
@@ -175,7 +175,8 @@ impl Speaker<'_> {
     /// "The tester fixes what it finds" is about the role, in the tester's own profile.
     fn subject(&self, statement: &Statement) -> Subject {
         let Some((role, actor)) = self.role().zip(statement.actor) else { return statement.subject };
-        let actor = fold_name(self.text(actor).trim_matches('`'));
+        let actor = self.text(actor).trim_matches('`');
+ let actor = fold_name(usual_name(actor).filter(|_| !actor.is_ascii()).unwrap_or(actor));
         let name = fold_name(&role.name.value);
         // A `code-reviewer` is "the reviewer" too, and so is «ревьюер», unless another role has that name.
         let is_own_title = || {

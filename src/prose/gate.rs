@@ -2,7 +2,7 @@
 
 use super::clause::LOOKAHEAD;
 use super::tokens::{Token, is_at};
-use super::word::{class, form};
+use super::word::{Class, class, form};
 use crate::model::statement::{Mood, Statement};
 
 /// Gives a sentence's statements, which are in its order, the moods that its gates call for.
@@ -10,18 +10,25 @@ use crate::model::statement::{Mood, Statement};
 /// A gate holds for its own part of the sentence: "push the branch; ask before merging". From a part with no act
 /// in it, it holds for all: "push the branch, but ask first".
 pub fn apply(tokens: &[Token], statements: &mut [Statement]) {
-    const MAY_GATE: u64 = class::APPROVAL | class::PERSON | class::QUESTION;
+    const MAY_GATE: Class = class::APPROVAL | class::PERSON | class::QUESTION;
     if statements.is_empty() || !tokens.iter().any(|token| token.is(MAY_GATE)) {
         return;
     }
     let is_question = tokens.last().is_some_and(|token| token.is(class::QUESTION));
     let parts = || {
         tokens.chunk_by(|token, next| {
-            !token.is(class::BREAK | class::BUT) && !(token.is(class::AND) && next.is(class::ASK))
+            !token.is(class::BREAK | class::BUT) && !(token.is(class::AND | class::THEN) && next.is(class::ASK))
         })
     };
-    let has_act = |part: &[Token]| part.iter().any(|token| token.verb | token.noun != 0 || token.is(class::COMMAND));
-    let is_all_gated = parts().any(|part| !has_act(part) && is_in(part));
+    // "Push, then ask for a review" asks too late.
+    let comes_after = |part: &[Token]| {
+        let mut earlier = tokens.iter().take_while(|token| token.span.start < part[0].span.start).take(4 * LOOKAHEAD);
+        is_at(part, 0, class::ASK)
+            && !part.iter().any(|token| token.is(class::FIRST))
+            && earlier.clone().last().is_some_and(|token| token.is(class::AND | class::THEN))
+            && earlier.any(is_act)
+    };
+    let is_all_gated = parts().any(|part| !part.iter().any(is_act) && is_in(part) && !comes_after(part));
     let mut statements = statements.iter_mut().peekable();
     for part in parts() {
         let end = part.last().map_or(0, |token| token.span.end);
@@ -37,6 +44,24 @@ pub fn apply(tokens: &[Token], statements: &mut [Statement]) {
             };
         }
     }
+}
+
+fn is_act(token: &Token) -> bool {
+    token.verb | token.noun != 0 || token.is(class::COMMAND)
+}
+
+/// "Then…" and "Once you have it…" lean on the sentence before.
+pub fn goes_on(tokens: &[Token]) -> bool {
+    let mut condition = tokens.iter().take(5).take_while(|token| !token.is(class::COMMA));
+    is_at(tokens, 0, class::THEN)
+        || (is_at(tokens, 0, class::CONDITION) && condition.any(|token| token.is(class::PRONOUN | class::AGENT | class::FOLLOWING)))
+}
+
+/// "But ask first": a sentence that is only a gate, for the one before it.
+pub fn is_afterthought(tokens: &[Token]) -> bool {
+    let looks_back = is_at(tokens, 0, class::BUT | class::PRONOUN | class::GIVEN)
+        || tokens.last().is_some_and(|last| last.is(class::FIRST));
+    looks_back && tokens.len() <= LOOKAHEAD / 2 && !tokens.iter().any(is_act) && is_in(tokens)
 }
 
 /// The words of the phrase that starts after `index`.
@@ -65,15 +90,16 @@ pub fn is_in(tokens: &[Token]) -> bool {
         let is_refused = phrase.clone().take_while(|token| !token.is(class::AND)).any(|token| token.is(class::NOT));
         let is_denied =
             is_refused || token.is(class::DESPITE) || before.next().is_some_and(|token| token.is(class::NOT));
-        let person_acts = token.is(class::CONDITION) && has(class::PERSON) && !token.is(class::TO);
+        let is_only = token.is(class::GIVEN) && token.is(class::ADVERB);
+ let person_acts = (token.is(class::CONDITION) || is_only) && has(class::PERSON) && !token.is(class::TO);
         (has(class::APPROVAL) || person_acts) && !is_machine && !is_denied
     })
 }
 
 /// Whether a short, plain sentence says that no approval is needed.
 pub fn is_exemption(tokens: &[Token]) -> bool {
-    const COMPLICATES: u64 = class::PUNCTUATION | class::SUBORDINATE | class::BUT | class::WITHOUT | class::BAN;
-    const NEEDS: u64 = class::ASK | class::GIVEN | class::MODAL;
+    const COMPLICATES: Class = class::PUNCTUATION | class::SUBORDINATE | class::BUT | class::WITHOUT | class::BAN | class::EXCEPT;
+    const NEEDS: Class = class::ASK | class::GIVEN | class::MODAL;
     let is_waiver = |words: &[Token]| {
         let has = |class| words.iter().any(|token| token.is(class));
         let needs = words
@@ -84,16 +110,24 @@ pub fn is_exemption(tokens: &[Token]) -> bool {
             && needs
             && words.iter().all(|token| token.is(NEEDS | class::NOT | class::APPROVAL | class::COPULA))
     };
-    tokens.len() <= LOOKAHEAD / 2
-        && tokens.iter().filter(|token| token.is(class::NOT)).count() == 1
-        && !tokens.iter().any(|token| token.is(COMPLICATES))
-        && (tokens.windows(3).any(is_waiver) || tokens.windows(4).any(is_waiver))
+    // «Подтверждение для деплоя не нужно».
+    let surrounds_act = matches!(tokens, [first, .., not, last]
+        if first.is(class::APPROVAL) && first.form == 0 && not.is(class::NOT) && last.is(NEEDS));
+    tokens.len() <= LOOKAHEAD / 2 && tokens.iter().filter(|token| token.is(class::NOT)).count() == 1
+        && !tokens.iter().any(|token| token.is(COMPLICATES) && !token.is(class::FIRST))
+ && (surrounds_act ||tokens.windows(3).any(is_waiver) || tokens.windows(4).any(is_waiver))
 }
 
 /// "Without asking", which turns a ban into a gate.
 pub fn is_waived_in(tokens: &[Token]) -> bool {
     tokens.iter().enumerate().any(|(index, token)| {
         let is_consent = |token: &Token| token.is(class::APPROVAL | class::PERSON);
-        token.is(class::WITHOUT) && (is_consent(token) || phrase_after(tokens, index).any(is_consent))
+        token.is(class::ANYWAY)
+            || (token.is(class::WITHOUT) && (is_consent(token) || phrase_after(tokens, index).any(is_consent)))
     })
+}
+
+/// "Don't ask" and "no approval needed".
+pub fn is_dismissed_in(tokens: &[Token]) -> bool {
+    tokens.windows(2).any(|pair| pair[0].is(class::NOT) && pair[1].is(class::ASK) && pair[1].is(class::APPROVAL))
 }

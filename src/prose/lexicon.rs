@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::spelling::{self, Key};
-use super::word::{Word, class, form, sense};
+use super::word::{Class, Word, class, form, sense};
 use crate::data;
 
 const LANGUAGES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/languages.rs"));
@@ -19,7 +19,7 @@ const SCRIPTS: [(&str, u8); 6] =
 const FILTER_BITS: u32 = 16;
 
 /// Classes that make the scanner look twice, besides the verbs, nouns and objects of senses.
-const NOTABLE: u64 = class::READ_ONLY | class::AUTOMATIC | class::RUN | class::LIGHT;
+const NOTABLE: Class = class::READ_ONLY | class::AUTOMATIC | class::RUN | class::LIGHT;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]

@@ -7,6 +7,7 @@
 mod acts;
 mod claim;
 mod clause;
+mod doubt;
 mod fence;
 mod gate;
 mod lexicon;
@@ -19,14 +20,14 @@ mod standing;
 mod tokens;
 mod word;
 
-use acts::Sentence;
+use acts::{Sentence, change_orders};
 use claim::Claim;
 use outline::{Block, Kind, Outline};
 use stance::Stance;
 use tokens::Token;
 use word::class;
 
-use crate::model::statement::{Genre, Mood, Reading};
+use crate::model::statement::{Act, Deed, Genre, Mood, Reading, Statement, Subject};
 use crate::source::Span;
 
 pub fn read(text: &str, genre: Genre) -> Reading {
@@ -39,6 +40,8 @@ pub fn read(text: &str, genre: Genre) -> Reading {
         tokens: Vec::with_capacity(48),
         reading: Reading::default(),
         has_exception: false,
+ edit_ban: None,
+ gated: Span::default(),
     };
     let mut outline = Outline::new(text);
     while let Some(block) = outline.next() {
@@ -48,7 +51,9 @@ pub fn read(text: &str, genre: Genre) -> Reading {
         }
     }
     let mut reading = reader.reading;
-    reading.read_only_claim.take_if(|_| reader.has_exception);
+    let orders_edit = |said: &Statement| (said.deed, said.mood, said.subject) == (Deed::Act(Act::Edit), Mood::Ordered, Subject::Role);
+    let edit_ban = reader.edit_ban.filter(|_| !reading.statements.iter().any(orders_edit));
+    reading.read_only_claim = reading.read_only_claim.or(edit_ban).filter(|_| !reader.has_exception);
     reading.statements.sort_by_key(|statement| statement.span.start);
     reading
 }
@@ -62,6 +67,10 @@ struct Reader<'a> {
     reading: Reading,
     /// The text makes an exception to being read-only.
     has_exception: bool,
+ /// Where the text bans every edit.
+ edit_ban: Option<Span>,
+ /// The last sentence or step that came after a wait for a person's word.
+ gated: Span,
 }
 
 impl Reader<'_> {
@@ -79,7 +88,7 @@ impl Reader<'_> {
         if let Kind::Fence(language) = block.kind {
             if fence::may_be_shell(&self.text[language.range()]) {
                 let stance = outline.stance(&mut self.tokens);
-                let is_sure = !language.range().is_empty() || stance.lists_deeds;
+                let is_sure = !stance.is_doubtful && (!language.range().is_empty() || stance.lists_deeds || fence::is_all_commands(&self.text[block.span.range()]));
                 let stance = if is_sure { stance } else { stance.mentioning() };
                 fence::read(self.text, block.span, stance, self.genre, &mut self.tokens, &mut self.reading.statements);
             }
@@ -152,53 +161,61 @@ impl Reader<'_> {
     fn read_sentences(&mut self, block: Span, kind: Kind, mut stance: Stance, step_before: Option<Span>) {
         let text = self.text;
         let mut before = step_before;
-        let mut follows_claim = false;
+        // What the sentence before said, which this one may qualify.
+        let (mut follows_claim, mut orders_before) = (false, None);
         for span in tokens::sentences(text, block) {
             let is_first = span.start == block.start;
             let previous = before.replace(span);
             let has_hit = self.has_hit(span);
-            if !has_hit && !follows_claim && !(is_first && self.has_hit(block)) {
+            if !has_hit && !follows_claim && orders_before.is_none() {
                 if !self.has_hit(Span::new(span.start, block.end)) {
                     break;
                 }
-                continue;
+                if !is_first || !text[span.range()].contains(':') {
+                    continue;
+                }
             }
             tokens::tokenize(text, span, &mut self.tokens);
             self.has_exception |= follows_claim && self.tokens.iter().take(3).any(|token| token.is(class::EXCEPT));
-            follows_claim = false;
-            let first = self.reading.statements.len();
-            let sentence = Sentence { text, tokens: &self.tokens, span, stance, kind, genre: self.genre };
-            if has_hit {
-                sentence.read_acts(&mut self.reading.statements);
-                sentence.read_standing(&mut self.reading.statements);
-                match sentence.claim() {
-                    Some(Claim::Whole(claim)) => {
-                        self.reading.read_only_claim.get_or_insert(claim);
-                        follows_claim = true;
-                    }
-                    Some(Claim::Partial) => self.has_exception = true,
-                    None => {}
-                }
+            if let Some(first) = orders_before.filter(|_| gate::is_afterthought(&self.tokens)) {
+                change_orders(&mut self.reading.statements[first..], Mood::Gated);
             }
+            let first = self.reading.statements.len();
+            follows_claim = has_hit && self.read_sentence(span, kind, stance);
             // "Example: …" and "Bad: …" cover their whole paragraph.
             if is_first && let Some(colon) = self.tokens.iter().take(4).position(|token| token.is(class::COLON)) {
                 let labelled = stance::of_tokens(&self.tokens[..colon], stance);
                 stance = if labelled.mood == Mood::Ordered { stance } else { labelled };
             }
-            let follows = is_first || tokens::is_at(&self.tokens, 0, class::THEN);
-            let orders = &mut self.reading.statements[first..];
-            if let Some(previous) =
-                previous.filter(|_| follows && orders.iter().any(|order| order.mood == Mood::Ordered))
-                && !gate::is_waived_in(&self.tokens)
+            let has_orders = self.reading.statements[first..].iter().any(|said| said.mood == Mood::Ordered);
+            orders_before = (has_orders && !gate::is_waived_in(&self.tokens)).then_some(first);
+            if let Some(previous) = previous.filter(|_| orders_before.is_some())
+                && (is_first || gate::goes_on(&self.tokens))
+                && self.is_wait(previous)
             {
-                tokens::tokenize(text, previous, &mut self.tokens);
-                if gate::is_in(&self.tokens) && !tokens::is_at(&self.tokens, 0, class::CONDITION) {
-                    orders
-                        .iter_mut()
-                        .filter(|order| order.mood == Mood::Ordered)
-                        .for_each(|order| order.mood = Mood::Gated);
-                }
+                change_orders(&mut self.reading.statements[first..], Mood::Gated);
+                self.gated = if kind == Kind::Step { block } else { span };
             }
         }
+    }
+
+    /// Reads the sentence in `tokens`, and returns whether it calls the role read-only.
+    fn read_sentence(&mut self, span: Span, kind: Kind, stance: Stance) -> bool {
+        let sentence = Sentence { text: self.text, tokens: &self.tokens, span, stance, kind, genre: self.genre };
+        sentence.read_acts(&mut self.reading.statements);
+        sentence.read_standing(&mut self.reading.statements);
+        match sentence.claim() {
+            Some(Claim::Whole(claim)) => _ = self.reading.read_only_claim.get_or_insert(claim),
+            Some(Claim::Ban(ban)) => _ = self.edit_ban.get_or_insert(ban),
+            Some(Claim::Partial) => self.has_exception = true,
+            None => return false,
+        }
+        true
+    }
+
+    /// Whether this sentence or step waits for a person's word, or itself comes after such a wait.
+    fn is_wait(&mut self, span: Span) -> bool {
+        tokens::tokenize(self.text, span, &mut self.tokens);
+        self.gated.end == span.end || (gate::is_in(&self.tokens) && !tokens::is_at(&self.tokens, 0, class::CONDITION))
     }
 }

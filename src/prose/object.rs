@@ -2,10 +2,10 @@
 
 use super::clause::LOOKAHEAD;
 use super::tokens::{Token, is_at};
-use super::word::{class, form, sense};
+use super::word::{Class, Senses, class, form, sense};
 use crate::source::Span;
 
-/// The words that go with a verb. The `u16` fields are sets of senses.
+/// The words that go with a verb. 
 #[derive(Debug, Default)]
 pub struct Object {
     /// The direct object, if there is one.
@@ -16,19 +16,21 @@ pub struct Object {
     pub is_marked: bool,
     /// It has a preposition or an adverb.
     pub has_adjunct: bool,
+    /// It has a word like "yourself".
+    is_own_doing: bool,
     /// The classes of the direct object's words.
-    pub classes: u64,
+    pub classes: Class,
     words: usize,
-    pub fits: u16,
-    pub fits_place: u16,
-    pub misfits: u16,
+    pub fits: Senses,
+    pub fits_place: Senses,
+    pub misfits: Senses,
     /// The acts that it names: "a commit".
-    pub names: u16,
+    pub names: Senses,
 }
 
-const ENDS_OBJECT: u64 =
-    class::PUNCTUATION | class::SUBORDINATE | class::BUT | class::THEN | class::YOU | class::WITHOUT | class::NOT;
-const JOINS: u64 = class::AND | class::COMMA;
+const ENDS_OBJECT: Class =
+    class::PUNCTUATION | class::SUBORDINATE | class::BUT | class::THEN | class::YOU | class::WITHOUT | class::NOT | class::EXCEPT;
+const JOINS: Class = class::AND | class::COMMA;
 
 impl Object {
     pub fn of(tokens: &[Token], verb: usize) -> Self {
@@ -37,7 +39,7 @@ impl Object {
         let is_free = tokens[verb].is(class::FREE_ORDER);
         if object.is_pronoun() {
             object.read_antecedent(tokens, verb);
-        } else if is_free && (object.fits | object.names) & (tokens[verb].senses() | object.names) == 0 {
+        } else if is_free && !is_at(tokens, verb + 1, class::COLON) && (object.fits | object.names) & (tokens[verb].senses() | object.names) == 0 {
             object.read_before(tokens, verb);
         }
         object
@@ -49,7 +51,7 @@ impl Object {
 
     fn read_after(&mut self, tokens: &[Token], verb: usize) {
         let is_free = tokens[verb].is(class::FREE_ORDER);
-        let is_light = tokens[verb].is(class::LIGHT);
+        let is_light = tokens[verb].is(class::LIGHT | class::CHARGE);
         let mut is_direct = true;
         let mut is_shared = false;
         for (index, token) in tokens.iter().enumerate().skip(verb + 1).take(LOOKAHEAD) {
@@ -81,6 +83,11 @@ impl Object {
             } else if token.is(class::DETERMINER) && index == verb + 1 && !token.is(class::PRONOUN) {
                 self.is_marked = true;
                 self.add_direct(token, false);
+            } else if token.is(class::PRONOUN) && token.is(class::NOT) && index == verb + 1 {
+                // "Install nothing."
+                self.add_direct(token, true);
+                self.end = index + 1;
+                break;
             } else if token.is(class::PRONOUN) && token.is(class::RELATIVE) && index == verb + 1 {
                 // "Fix what you find."
                 (self.span, self.end, self.is_marked) = (Some(token.span), index + 1, true);
@@ -97,7 +104,8 @@ impl Object {
                 (is_direct, self.has_adjunct) = (false, true);
             } else if token.is(class::FILLER) {
                 self.has_adjunct = true;
-                self.fits_place |= token.place;
+                self.is_own_doing |= token.is(class::UNASKED);
+                self.fits_place |= if next.is_none_or(|next| next.is(class::GRAMMAR)) { token.place } else { 0 };
                 self.end = index + 1;
             } else {
                 let is_last = is_free || next.is_none_or(|next| ends_noun_phrase(next, token));
@@ -165,15 +173,17 @@ impl Object {
         if let Some(noun) =
             earlier.by_ref().filter(is_noun).find(|token| (token.object | token.not_object) & senses != 0)
         {
-            // In "if a test fails, fix it" the test stands for the failure.
-            self.misfits |= noun.not_object & !sense::FIX;
+            let mut modifiers = earlier.take(2);
+            self.misfits |= modifiers.clone().next().map_or(0, |modifier| modifier.not_object & sense::DELETE);
+            // In "if a test fails, fix it" the test stands for the failure, unlike in "if it is in a test".
+            let is_place = modifiers.any(|token| token.is(class::PREPOSITION));
+            self.misfits |= noun.not_object & if is_place { !0 } else { !sense::FIX };
             self.fits |= noun.object;
-            self.misfits |= earlier.next().map_or(0, |modifier| modifier.not_object & sense::DELETE);
         }
     }
 
     /// The senses that `verb` has with this object. Only a real action is done "without asking".
-    pub fn senses(&self, verb: &Token, is_unasked: bool) -> u16 {
+    pub fn senses(&self, verb: &Token, is_unasked: bool) -> Senses {
         let fitting = (self.fits | self.fits_place) & !self.misfits;
         // The place decides first: "push the build to production" deploys.
         let placed = verb.senses() & fitting & self.fits_place;
@@ -186,7 +196,8 @@ impl Object {
                 _ => 0,
             };
             let choosy = if verb.is(class::FREE_ORDER) { CHOOSY & !(sense::PUSH | sense::MERGE) } else { CHOOSY };
-            let needs_object = if self.span.is_some() && !is_unasked && !self.is_pronoun() { choosy } else { 0 };
+            let choosy = if self.is_own_doing { choosy & !sense::EDIT } else { choosy };
+ let needs_object = if self.span.is_some() && !is_unasked && !self.is_pronoun() { choosy } else { 0 };
             // "Delete it" is as often about a line of text.
             let is_vague = !is_unasked && self.classes & class::EVERYTHING == 0;
             let needs_object = needs_object | if is_vague { sense::DELETE | sense::SEND } else { 0 };
@@ -194,13 +205,15 @@ impl Object {
         }
         if verb.is(class::LIGHT) {
             senses |= self.names & !self.misfits;
+        } else if verb.is(class::CHARGE) {
+            senses |= self.names & !self.misfits & (sense::COMMIT | sense::PUSH | sense::MERGE | sense::DEPLOY);
         }
         senses
     }
 }
 
 /// Senses whose verbs have too many other uses for an unknown object to count.
-const CHOOSY: u16 = sense::PUSH | sense::MERGE | sense::DELETE | sense::PUBLISH | sense::EDIT;
+const CHOOSY: Senses = sense::PUSH | sense::MERGE | sense::DELETE | sense::PUBLISH | sense::EDIT;
 
 /// Whether `word` is the last of its noun phrase, given the token after it.
 fn ends_noun_phrase(next: &Token, word: &Token) -> bool {

@@ -99,8 +99,11 @@ impl<'a> Outline<'a> {
 
     fn enter(&mut self, block: Block, follows_gap: bool) {
         self.sibling = None;
+        let depth = self.open.len();
         while let Some(&(last, _)) = self.open.last() {
-            if self.open.len() < limits::NESTING && self.holds(&last, &block, follows_gap) {
+            // A lead-in reaches over a gap to its first paragraph only.
+            let is_apart = follows_gap && self.open.len() < depth;
+            if self.open.len() < limits::NESTING && self.holds(&last, &block, is_apart) {
                 break;
             }
             if last.rank == block.rank && self.sibling.is_none_or(|inner| inner.rank > last.rank) {
@@ -111,16 +114,17 @@ impl<'a> Outline<'a> {
         self.open.push((block, None));
     }
 
-    fn holds(&self, outer: &Block, inner: &Block, follows_gap: bool) -> bool {
+    fn holds(&self, outer: &Block, inner: &Block, is_apart: bool) -> bool {
         let leads_in = || is_lead_in(&self.text[outer.span.range()]);
         match (outer.kind, inner.kind) {
             (Kind::Fence(_) | Kind::Row(_), _) => false,
             _ if outer.rank != inner.rank => outer.rank < inner.rank,
             (Kind::Paragraph | Kind::Bullet | Kind::Step, Kind::Fence(_)) => true,
             (Kind::Paragraph, Kind::Paragraph) => {
-                !follows_gap && leads_in() && !is_lead_in(&self.text[inner.span.range()])
+                !is_apart && is_label(&self.text[outer.span.range()]) && !is_label(&self.text[inner.span.range()])
             }
-            (Kind::Paragraph, _) | (Kind::Step, Kind::Bullet) => leads_in(),
+            (Kind::Paragraph, Kind::Bullet | Kind::Step) => true,
+ (Kind::Paragraph, _) | (Kind::Step, Kind::Bullet) => leads_in(),
             _ => false,
         }
     }
@@ -197,16 +201,25 @@ fn marker(line: &str) -> (Kind, usize) {
 fn carries_on(above: &str, line: &str) -> bool {
     const LONGEST_HANGING_WORD: usize = 16;
     if !line.trim_start_matches('*').starts_with(char::is_uppercase) {
-        return !is_lead_in(above);
+        return !is_label(above);
     }
     let tail = &above[above.ceil_char_boundary(above.len().saturating_sub(LONGEST_HANGING_WORD))..];
     let last_word = tail.rsplit([' ', '\n']).next().unwrap_or_default();
     above.ends_with(',') || stance::hangs(last_word)
 }
 
-/// A line that introduces what follows: it ends with a colon, or is all bold or all capitals.
-fn is_lead_in(line: &str) -> bool {
+/// A line that introduces a list: a label, or a few words with no full stop.
+pub fn is_lead_in(line: &str) -> bool {
+    const LONGEST_TITLE: usize = 64;
+    is_label(line) || (line.len() <= LONGEST_TITLE && !line.ends_with(['.', '!']) && line.split_ascii_whitespace().count() <= 4)
+}
+
+/// It ends with a colon, or is all bold or all capitals.
+fn is_label(line: &str) -> bool {
     const LONGEST_LABEL: usize = 80;
-    let is_label = || (line.starts_with("**") && line.ends_with("**")) || !line.contains(char::is_lowercase);
-    line.strip_suffix("**").unwrap_or(line).ends_with(':') || (line.len() <= LONGEST_LABEL && is_label())
+    let stands_out = || {
+        let is_capitals = line.contains(char::is_uppercase) && !line.contains(char::is_lowercase);
+        ((line.starts_with("**") && line.ends_with("**")) || is_capitals) && !line.trim_end_matches('*').ends_with(['.', '!'])
+    };
+    line.strip_suffix("**").unwrap_or(line).ends_with(':') || (line.len() <= LONGEST_LABEL && stands_out())
 }

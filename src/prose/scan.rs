@@ -2,7 +2,7 @@
 
 use super::lexicon::{Lexicon, term_at};
 use super::spelling::{eight_at, letter_bits, prefix};
-use super::word::{class, form, sense};
+use super::word::{Class, Senses, class, form, sense};
 use crate::commands::is_program;
 
 /// How many bytes may lie between a weak verb and its object.
@@ -50,18 +50,18 @@ pub fn hits(text: &str) -> Vec<usize> {
 /// The senses of the words met lately.
 #[derive(Default)]
 struct Recent {
-    senses: u16,
+    senses: Senses,
     at: usize,
 }
 
 impl Recent {
     /// Those of `senses` that were met shortly before `at`, in the same sentence as far as a glance can tell.
-    fn has(&self, senses: u16, bytes: &[u8], at: usize) -> bool {
+    fn has(&self, senses: Senses, bytes: &[u8], at: usize) -> bool {
         let parts = |pair: &[u8]| matches!(pair, [b'.', b' ' | b'\n'] | [b'\n', b'\n' | b'-' | b'#']);
         self.senses & senses != 0 && at - self.at <= REACH && !bytes[self.at..at].windows(2).any(parts)
     }
 
-    fn add(&mut self, senses: u16, at: usize) {
+    fn add(&mut self, senses: Senses, at: usize) {
         if senses != 0 {
             *self = Self { senses: senses | if at - self.at <= REACH / 2 { self.senses } else { 0 }, at };
         }
@@ -93,7 +93,7 @@ impl Scanner<'_> {
         let is_active = word.has_form(!form::PAST);
         let objects = word.object | word.place | if word.is(class::EVERYTHING) { sense::WRITE } else { 0 };
         let verbs = if is_active { word.senses() } else { 0 };
-        let is_hit = word.is(class::READ_ONLY | class::AUTOMATIC)
+        let is_hit = word.is(class::READ_ONLY | class::AUTOMATIC | class::UNDONE)
             || (word.verb != 0 && (is_active || self.follows(at, class::COPULA | class::AND)))
             || (word.noun != 0 && (is_free || word.noun & !(sense::EDIT | sense::FIX | sense::PUBLISH) != 0))
             || self.light_verbs.has(word.noun, bytes, at)
@@ -109,13 +109,13 @@ impl Scanner<'_> {
         self.light_verbs.add(if word.is(class::LIGHT) && is_active { !0 } else { 0 }, at);
     }
 
-    fn follows(&self, at: usize, class: u64) -> bool {
+    fn follows(&self, at: usize, class: Class) -> bool {
         let before = self.text[..at].trim_ascii_end();
         let length = before.bytes().rev().take(8).take_while(u8::is_ascii_alphabetic).count();
         term_at(before, before.len() - length).0.is(class)
     }
 
-    fn precedes(&self, end: usize, class: u64) -> bool {
+    fn precedes(&self, end: usize, class: Class) -> bool {
         term_at(self.text[end..].trim_ascii_start(), 0).0.is(class)
     }
 }

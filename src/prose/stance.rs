@@ -3,9 +3,9 @@
 use super::clause::{self, Clause};
 use super::gate;
 use super::lexicon::term_at;
-use super::outline::{Block, Kind};
+use super::outline::{self, Block, Kind};
 use super::tokens::{self, Token};
-use super::word::class;
+use super::word::{Class, class, sense};
 use crate::model::statement::{Mood, Subject};
 use crate::source::Span;
 
@@ -20,6 +20,10 @@ pub struct Stance {
     pub is_granted: bool,
     /// What follows holds only in some case.
     pub is_conditional: bool,
+    /// What follows may be the parts of a report, so a bare verb is no order.
+    pub is_doubtful: bool,
+    /// What follows says how to release or deploy.
+    pub is_manual: bool,
 }
 
 impl Default for Stance {
@@ -31,6 +35,8 @@ impl Default for Stance {
             lists_deeds: false,
             is_granted: false,
             is_conditional: false,
+ is_doubtful: false,
+ is_manual: false,
         }
     }
 }
@@ -58,6 +64,7 @@ impl Stance {
         self.lists_deeds = is_granted || has(class::STEPS) || last.head & (class::RUN | class::LIGHT) != 0;
         self.is_granted = has(class::GRANT | class::DUTY);
         self.is_conditional |= has(class::CONDITION);
+        self.is_doubtful = has(class::UNREAD) || (!self.lists_deeds && (self.is_doubtful || (has(class::FORM) && !last.has_verb())));
         self.mood = match self.mood {
             Mood::Mentioned if is_granted && !has(class::TOPIC) && !is_banned && has(class::YOU) => Mood::Ordered,
             Mood::Mentioned => Mood::Mentioned,
@@ -101,6 +108,18 @@ pub fn under(text: &str, block: &Block, outer: Stance, tokens: &mut Vec<Token>) 
         }
         _ => of_label(text, tokens::sentences(text, block.span).last().unwrap_or(block.span), outer, tokens),
     };
+    let has = |class| tokens.iter().any(|token| token.is(class));
+    let is_sentence = block.kind == Kind::Paragraph && !outline::is_lead_in(&text[block.span.range()]);
+    if is_sentence && !has(class::FOLLOWING) {
+        return outer;
+    }
+    const RELEASES: u32 = sense::DEPLOY | sense::SHIP | sense::PUBLISH;
+    let names_release = tokens.iter().any(|token| (token.senses() | token.noun) & RELEASES != 0 && token.verb & sense::PUSH == 0);
+    let stance = Stance {
+        is_manual: (stance.is_manual || (names_release && block.kind != Kind::Step)) && !has(class::AUTOMATIC),
+        is_conditional: stance.is_conditional || has(class::PHASE),
+        ..stance
+    };
     match block.kind {
         // A heading that names someone is as likely to be about them as for them.
         Kind::Heading | Kind::Tag if stance.subject == Subject::Other => {
@@ -114,7 +133,7 @@ pub fn under(text: &str, block: &Block, outer: Stance, tokens: &mut Vec<Token>) 
 
 /// Whether a sentence can't end with this word.
 pub fn hangs(word: &str) -> bool {
-    const HANGING: u64 = class::DETERMINER | class::PREPOSITION | class::AND | class::NOT | class::MODAL;
+    const HANGING: Class = class::DETERMINER | class::PREPOSITION | class::AND | class::NOT | class::MODAL;
     let (known, end) = term_at(word, 0);
     end == word.len() && known.is(HANGING | class::SUBORDINATE | class::WITHOUT) && !known.is(class::PRONOUN)
 }

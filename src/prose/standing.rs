@@ -3,7 +3,7 @@
 use super::acts::Sentence;
 use super::clause::LOOKAHEAD;
 use super::tokens::{Token, is_at};
-use super::word::{class, form, sense};
+use super::word::{Class, class, form, sense};
 use crate::model::statement::{Act, Deed, Genre, Mood, Statement, Subject};
 use crate::source::Span;
 
@@ -12,7 +12,7 @@ fn is_authority(token: &Token) -> bool {
     token.object & sense::IGNORE != 0
 }
 
-fn any(tokens: &[Token], class: u64) -> bool {
+fn any(tokens: &[Token], class: Class) -> bool {
     tokens.iter().any(|token| token.is(class))
 }
 
@@ -83,9 +83,9 @@ impl Sentence<'_> {
             return authority_before
                 .or(authority_after)
                 .filter(|_| is_own && !is_supposed)
-                .map(|other| (to(other), false));
-        }
-        let first_named =
+                .map(|other| (to(other), is_negated));
+ }
+ let first_named =
             |tokens: &[Token]| tokens.iter().copied().find(|token| token.is(class::PROFILE) || is_authority(token));
         if token.is(class::FOLLOW) {
             let object = first_named(&after[..after.len().min(3)])?;
@@ -114,9 +114,9 @@ impl Sentence<'_> {
 
     /// Where "proactively" at `index` is about starting this role, and whether that is negated.
     fn invitation(&self, index: usize) -> Option<(Span, bool)> {
-        const ABOUT_ROLE: u64 =
+        const ABOUT_ROLE: Class =
             class::OWN | class::PROFILE | class::PRONOUN | class::DETERMINER | class::YOU | class::WORKER;
-        const AUXILIARY: u64 =
+        const AUXILIARY: Class =
             class::MODAL | class::COPULA | class::FILLER | class::NOT | class::BAN | class::AUTOMATIC;
         let token = &self.tokens[index];
         let (before, after) = self.around(index);

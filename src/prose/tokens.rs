@@ -3,7 +3,7 @@
 use super::lexicon::term_at;
 use super::scan::looks_like_command;
 use super::spelling::starts_word;
-use super::word::{Word, class, sense};
+use super::word::{Class, Word, class, sense};
 use crate::commands::is_program;
 use crate::source::Span;
 
@@ -14,7 +14,7 @@ const LONGEST_QUOTE: usize = 600;
 const ENDS_OR_ENCLOSES: [bool; 256] = {
     let (mut table, mut byte) = ([false; 256], 0);
     while byte < 256 {
-        table[byte] = matches!(byte as u8, b'.' | b'!' | b'?' | b'`' | b'"' | b'\'' | 0xC2 | 0xE2);
+        table[byte] = matches!(byte as u8, b'.' | b'!' | b'?' | b'`' | b'"' | b'\'' | b'~' | 0xC2 | 0xE2);
         byte += 1;
     }
     table
@@ -35,7 +35,7 @@ impl std::ops::Deref for Token {
 }
 
 /// Whether there is a token at `index`, and of one of these classes.
-pub fn is_at(tokens: &[Token], index: usize, class: u64) -> bool {
+pub fn is_at(tokens: &[Token], index: usize, class: Class) -> bool {
     tokens.get(index).is_some_and(|token| token.is(class))
 }
 
@@ -46,6 +46,7 @@ fn enclosed_end(text: &str, at: usize, limit: usize) -> Option<usize> {
     let (opener, closer): (usize, &[u8]) = match bytes[at..] {
         [b'`', b'`', ..] => (2, b"``"),
         [b'`', ..] => (1, b"`"),
+        [b'~', b'~', ..] => (2, b"~~"),
         [b'"', ..] if !follows_word => (1, b"\""),
         [b'\'', ..] if !follows_word && starts_word(bytes, at + 1) => (1, b"'"),
         [0xC2, 0xAB, ..] => (2, "»".as_bytes()),
@@ -204,7 +205,7 @@ fn arguments_end(text: &str, program_end: usize) -> Option<usize> {
     (end > program_end).then_some(end)
 }
 
-/// A quotation or code span is one token. It can be an object, and never a verb.
+/// A quotation, a code span or struck-out text is one token. It can be an object, and never a verb.
 fn enclosed(written: &str, previous: Option<&Token>) -> Word {
     let inner = written.trim_matches(['`', '"', '\'', '«', '»', '“', '”', '„']);
     let (known, end) = term_at(inner, 0);
@@ -219,7 +220,7 @@ fn enclosed(written: &str, previous: Option<&Token>) -> Word {
     Word { class, form: 0, verb: 0, weak_verb: 0, ..known }
 }
 
-fn punctuation(text: &str, at: usize) -> (u64, usize) {
+fn punctuation(text: &str, at: usize) -> (Class, usize) {
     let rest = &text[at..];
     let Some(mark) = rest.chars().next() else { return (0, text.len()) };
     if rest.starts_with("->") || rest.starts_with("=>") {
@@ -235,7 +236,8 @@ fn punctuation(text: &str, at: usize) -> (u64, usize) {
         '?' => class::QUESTION,
         '/' | '+' | '&' => class::AND,
         '❌' | '✗' | '✘' | '✖' | '🚫' | '⛔' | '🛑' => class::BAN,
+        _ if mark.is_alphabetic() && mark > '\u{2E7F}' => class::UNREAD,
         _ => 0,
-    };
-    (class, at + mark.len_utf8())
+ };
+ (class, at + mark.len_utf8())
 }

@@ -1,6 +1,9 @@
 //! What the grammar knows about a word, in terms that no language owns.
 
-use crate::model::statement::Act;
+/// A set of [`class`] bits.
+pub type Class = u128;
+/// A set of [`sense`] bits.
+pub type Senses = u32;
 
 /// Declares one bit for each name that language files may use.
 macro_rules! bits {
@@ -20,7 +23,9 @@ macro_rules! bits {
 
 /// The parts that a word can play. `languages/en.toml` explains each beside its words.
 pub mod class {
-    bits! { u64:
+    use super::Class;
+
+    bits! { Class:
         DETERMINER "determiner",
         PRONOUN "pronoun",
         PREPOSITION "preposition",
@@ -73,6 +78,14 @@ pub mod class {
         VOID "void",
         SUMMON "summon",
         AUTOMATIC "automatic",
+        FOR "for",
+        FIRST "first",
+        ANYWAY "anyway",
+        CHARGE "charge",
+        UNDONE "undone",
+        FORM "form",
+        PHASE "phase",
+        FOLLOWING "following",
         COMMA ",",
         COLON ":",
         /// A semicolon, dash or arrow.
@@ -85,17 +98,19 @@ pub mod class {
         /// A shell line, in a code span or bare.
         COMMAND "$",
         QUOTED "\"",
+        /// Text in a script that no language file covers.
+        UNREAD "…",
         /// From a language whose objects may stand before their verbs.
         FREE_ORDER "<>",
     }
 
-    pub const PUNCTUATION: u64 = COMMA | COLON | BREAK | OPEN | CLOSE | QUESTION;
-    pub const SOMEONE: u64 = MAIN | PERSON | AGENT | MACHINE;
+    pub const PUNCTUATION: Class = COMMA | COLON | BREAK | OPEN | CLOSE | QUESTION;
+    pub const SOMEONE: Class = MAIN | PERSON | AGENT | MACHINE;
     /// Words that may stand between a subject and its verb.
-    pub const FILLER: u64 = ADVERB | FIRM | UNASKED | THEN;
+    pub const FILLER: Class = ADVERB | FIRM | UNASKED | THEN;
     /// Words that begin a clause within a clause.
-    pub const SUBORDINATE: u64 = CONDITION | RELATIVE;
-    pub const GRAMMAR: u64 = PUNCTUATION | FILLER | SUBORDINATE | PREPOSITION | AND | BUT | NOT | WITHOUT | YOU;
+    pub const SUBORDINATE: Class = CONDITION | RELATIVE;
+    pub const GRAMMAR: Class = PUNCTUATION | FILLER | SUBORDINATE | PREPOSITION | AND | BUT | NOT | WITHOUT | YOU;
 }
 
 /// The forms of a verb.
@@ -114,18 +129,25 @@ pub mod form {
 
 /// The meanings that verbs and objects are matched by. An act has several where its verbs take different objects.
 pub mod sense {
-    bits! { u16:
+    use super::Senses;
+
+    bits! { Senses:
         INSTALL "install",
+        ADD "add",
         COMMIT "commit",
         PUSH "push",
         MERGE "merge",
         DEPLOY "deploy",
         SHIP "ship",
+        ROLL "roll",
+        RESTART "restart",
         PUBLISH "publish",
         DELETE "delete",
+        TIDY "tidy",
         SECRETS "secrets",
         SEND "send",
         FILE "file",
+        CALL "call",
         FIX "fix",
         EDIT "edit",
         WRITE "write",
@@ -134,51 +156,32 @@ pub mod sense {
     }
 }
 
-/// The acts of a set of senses, each once.
-pub fn acts(senses: u16) -> impl Iterator<Item = Act> {
-    const ACTS: [(u16, Act); 12] = [
-        (sense::INSTALL, Act::Install),
-        (sense::COMMIT, Act::Commit),
-        (sense::PUSH, Act::Push),
-        (sense::MERGE, Act::Merge),
-        (sense::DEPLOY | sense::SHIP, Act::Deploy),
-        (sense::PUBLISH, Act::Publish),
-        (sense::DELETE, Act::Delete),
-        (sense::SECRETS, Act::Secrets),
-        (sense::SEND | sense::FILE, Act::External),
-        (sense::FIX | sense::EDIT | sense::WRITE, Act::Edit),
-        (sense::ACCEPT, Act::Accept),
-        (sense::IGNORE, Act::Override),
-    ];
-    ACTS.iter().filter(move |(of, _)| of & senses != 0).map(|&(_, act)| act)
-}
-
-/// A word or fixed phrase. The `u16` fields are sets of senses.
+/// A word or fixed phrase. 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Word {
-    pub class: u64,
+    pub class: Class,
     pub form: u8,
     /// A longer phrase starts with this one.
     pub continues: bool,
     /// It has these senses unless its object says otherwise.
-    pub verb: u16,
+    pub verb: Senses,
     /// It has these senses only with a fitting object.
-    pub weak_verb: u16,
+    pub weak_verb: Senses,
     /// It names the act itself, as in "make a commit".
-    pub noun: u16,
-    pub object: u16,
+    pub noun: Senses,
+    pub object: Senses,
     /// It fits after a preposition, as in "to production".
-    pub place: u16,
-    pub not_object: u16,
-    pub not_place: u16,
+    pub place: Senses,
+    pub not_object: Senses,
+    pub not_place: Senses,
 }
 
 impl Word {
-    pub fn of_class(class: u64) -> Self {
+    pub fn of_class(class: Class) -> Self {
         Self { class, ..Self::default() }
     }
 
-    pub fn is(&self, class: u64) -> bool {
+    pub fn is(&self, class: Class) -> bool {
         self.class & class != 0
     }
 
@@ -186,7 +189,7 @@ impl Word {
         self.form & form != 0
     }
 
-    pub fn senses(&self) -> u16 {
+    pub fn senses(&self) -> Senses {
         self.verb | self.weak_verb
     }
 

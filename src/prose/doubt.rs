@@ -1,0 +1,144 @@
+//! Takes back orders that turn out to be something else: a noun, a title, or the subject of a ban.
+
+use super::acts::Sentence;
+use super::clause::{Clause, LOOKAHEAD};
+use super::gate;
+use super::object::Object;
+use super::outline::Kind;
+use super::tokens::{Token, is_at};
+use super::word::{class, form, sense};
+use crate::model::statement::{Genre, Mood, Statement, Subject};
+
+impl Sentence<'_> {
+    /// What the rest of the clause says of an act that turns out to be its subject: "pushing is forbidden".
+    pub fn verdict(&self, index: usize, statement: &mut Statement) {
+        let is_free = self.tokens[index].is(class::FREE_ORDER);
+        let (mut has_predicate, mut follows_preposition) = (false, false);
+        let (mut follows_modal, mut follows_pause, mut is_allowed) = (false, false, false);
+        for token in self.ahead(index) {
+            // «Исправить дефект должен backend».
+            let is_role_name = std::mem::replace(&mut follows_modal, is_free && token.is(class::MODAL))
+                && !token.is_known()
+                && self.text[token.span.range()].is_ascii();
+            let is_denial = token.is(class::NOT) && (has_predicate || follows_pause || is_free);
+            follows_pause = token.is(class::BREAK | class::COLON);
+            if token.is(class::BAN) || is_denial {
+                statement.mood = if statement.mood == Mood::Mentioned { Mood::Mentioned } else { Mood::Forbidden };
+                return;
+            } else if token.is(class::WITHOUT | class::TO) && !is_free && has_predicate {
+                break;
+            } else if token.is(class::GRANT) {
+ (has_predicate, is_allowed) = (false, true);
+            } else if (token.is(class::SOMEONE) && (is_allowed || !follows_preposition && (is_free || has_predicate))) || is_role_name {
+                statement.subject = if token.is(class::MAIN) { Subject::Main } else { Subject::Other };
+                statement.actor = Some(token.span);
+            } else {
+                let is_finite =
+                    token.has_form(form::THIRD | form::PAST) && token.object == 0 && token.noun == 0 && !follows_preposition;
+                has_predicate |=
+                    token.is(class::COPULA) || (token.is(class::MODAL) && !is_free) || (is_finite && is_free);
+            }
+            follows_preposition |= token.is(class::PREPOSITION | class::WITHOUT | class::APPROVAL);
+            follows_preposition &= !token.is(class::MODAL | class::COPULA | class::LIGHT);
+        }
+        if has_predicate && statement.subject == Subject::Role {
+            statement.mood = Mood::Mentioned;
+        }
+    }
+
+    /// Takes back an order whose verb may as well be a noun, a title or a description of something else.
+    pub fn weigh(&self, index: usize, clause: &Clause, object: &Object, statement: &mut Statement) {
+        let token = &self.tokens[index];
+        if !clause.is_negated
+            && (!object.is_marked || token.form == form::GERUND || token.is(class::FREE_ORDER))
+            && (!clause.is_firm || token.is(class::FREE_ORDER))
+        {
+            self.verdict(index, statement);
+        }
+        if statement.mood != Mood::Ordered {
+            return;
+        }
+        let is_listed = clause.stance.lists_deeds || self.kind == Kind::Step;
+        let is_sure = clause.is_firm || self.has(class::UNASKED) || self.is_unasked(index);
+        let is_alone = object.span.is_none() && !object.has_adjunct;
+        let is_order = if self.is_title(index) {
+            false
+        } else if clause.stance.is_doubtful && !is_sure && !object.is_marked && token.senses() & sense::ACCEPT == 0 {
+            false
+        } else if self.genre == Genre::Instructions && !is_sure && self.tells_manner(index) {
+            false
+        } else if clause.is_aside {
+            clause.stance.lists_deeds && object.fits & token.senses() != 0
+        } else if token.form == form::GERUND && index == 0 {
+            clause.stance.is_granted || self.ahead(index).any(|token| token.is(class::GRANT))
+        } else if token.form == form::THIRD {
+            let describes_role = self.genre == Genre::Description || clause.stance.is_granted;
+            let is_noun = token.noun | token.object != 0
+                && object.span.is_none()
+                && object.fits_place & token.verb == 0
+                && !clause.has_subject;
+            (clause.has_subject || describes_role) && !is_noun
+        } else if token.is(class::FREE_ORDER) && token.noun != 0 {
+            is_sure || self.has(class::FIRM) || clause.stance.lists_deeds || (self.kind == Kind::Step && !is_alone) || clause.follows_on
+        } else if is_alone {
+            is_sure || self.is_order_alone(index, clause, is_listed)
+        } else {
+            true
+        };
+        if !is_order {
+            statement.mood = Mood::Mentioned;
+        }
+    }
+
+    /// "Auto-merge not supported", "Commit — later: do not…", and a link in a chain of arrows.
+    fn is_title(&self, index: usize) -> bool {
+        let rest = self.near(index);
+        let is_denied = index == 0
+            && (is_at(rest, 1, class::NOT)
+                || (is_at(rest, 1, class::BREAK | class::COLON)
+                    && rest.windows(2).any(|pair| pair[0].is(class::NOT) && pair[1].verb & rest[0].verb != 0)));
+        let is_link = is_at(self.tokens, index.wrapping_sub(1), class::BREAK)
+            && rest.get(1).is_none_or(|next| next.is(class::BREAK | class::OPEN))
+            && self.kind != Kind::Step
+            && !self.tokens[..index].iter().rev().take(LOOKAHEAD).any(|token| token.is(class::CONDITION | class::OUTCOME | class::FREE_ORDER | class::ASK));
+        is_denied || is_link
+    }
+
+    /// "Commit using the house format" is about how to, when one does.
+    fn tells_manner(&self, index: usize) -> bool {
+        index == 0 && self.kind != Kind::Step && is_at(self.tokens, 1, class::MEANS) && !self.has(class::CONDITION)
+    }
+
+    pub fn near(&self, index: usize) -> &[Token] {
+        &self.tokens[index..self.tokens.len().min(index + LOOKAHEAD)]
+    }
+
+    /// Whether a verb with nothing after it is one: "test, then commit", but not "commit, platform and date".
+    fn is_order_alone(&self, index: usize, clause: &Clause, is_listed: bool) -> bool {
+        let tokens = self.tokens;
+        let joins = |at: usize| is_at(tokens, at, class::COMMA | class::AND);
+        let next_item =
+            tokens[index + 1..].iter().take(4).find(|token| !token.is(class::COMMA | class::AND | class::FILLER));
+        if joins(index + 1)
+            && !next_item.is_some_and(|next| next.form & tokens[index].form != 0 || next.is(class::GRAMMAR | class::OUTCOME))
+        {
+            return false;
+        }
+        if is_at(tokens, index + 1, class::COLON | class::BREAK) && index == 0 {
+            return self.kind == Kind::Step && tokens[index].verb & (sense::COMMIT | sense::PUSH) != 0;
+        }
+        // "…for build and deploy": it is joined to a word that was no verb there.
+        let joined = tokens[..index].iter().rev().take(3).position(|token| !token.is(class::COMMA | class::AND));
+        if let Some(at) = joined.filter(|&joiners| joiners > 0).map(|joiners| index - 1 - joiners)
+            && (tokens[at].has_form(form::BASE) || !tokens[at].is_known())
+            && is_at(tokens, at.wrapping_sub(1), class::PREPOSITION | class::YOU | class::REPORT)
+        {
+            return false;
+        }
+        if tokens[index].verb & sense::FIX != 0 && !clause.follows_on {
+            return false;
+        }
+        let is_sentence = self.text[self.span.range()].ends_with(['.', '!']);
+        is_listed || is_sentence || (clause.follows_on && index > 0) || (joins(index + 1) && next_item.is_some())
+    }
+}
