@@ -176,13 +176,14 @@ impl Speaker<'_> {
     fn subject(&self, statement: &Statement) -> Subject {
         let Some((role, actor)) = self.role().zip(statement.actor) else { return statement.subject };
         let actor = self.text(actor).trim_matches('`');
- let actor = fold_name(usual_name(actor).filter(|_| !actor.is_ascii()).unwrap_or(actor));
+        let actor = fold_name(usual_name(actor).filter(|_| !actor.is_ascii()).unwrap_or(actor));
         let name = fold_name(&role.name.value);
         // A `code-reviewer` is "the reviewer" too, and so is «ревьюер», unless another role has that name.
         let is_own_title = || {
             let kind = RoleKind::of_name(&actor);
             let is_same_trade = kind == role.standing.kind && kind != RoleKind::Executor;
-            (name.rsplit('-').next() == Some(&actor) || is_same_trade) && self.setup.roles_named(&actor).next().is_none()
+            (name.rsplit('-').next() == Some(&actor) || is_same_trade)
+                && self.setup.roles_named(&actor).next().is_none()
         };
         let is_own = statement.subject == Subject::Other && (name == actor || is_own_title());
         if is_own { Subject::Role } else { statement.subject }

@@ -7,7 +7,7 @@ use super::outline::Kind;
 use super::stance::Stance;
 use super::tokens::{Token, is_at};
 use super::word::{Class, Senses, class, form, sense};
-use crate::model::statement::{Act, Deed, Genre, Mood, Statement, Subject};
+use crate::model::statement::{Act, Deed, Genre, Mood, Statement};
 use crate::source::Span;
 
 /// One sentence in its surroundings.
@@ -38,7 +38,9 @@ impl Sentence<'_> {
                 found.push(self.command(index, clause));
             } else if token.is(class::UNDONE) {
                 found.extend(self.left_undone(token, clause));
-            } else if index >= named_until && (token.senses() | token.noun != 0 || token.is(class::LIGHT | class::CHARGE)) {
+            } else if index >= named_until
+                && (token.senses() | token.noun != 0 || token.is(class::LIGHT | class::CHARGE))
+            {
                 named_until = self.verb(index, clause, found).unwrap_or(named_until);
             }
         });
@@ -53,7 +55,8 @@ impl Sentence<'_> {
     fn left_undone(&self, token: &Token, clause: &Clause) -> impl Iterator<Item = Statement> {
         let is_ordered = clause.mood() == Mood::Forbidden && clause.head & class::STOP != 0 && clause.is_negated;
         let (Clause { subject, actor, .. }, span) = (*clause, self.tokens[0].span.join(token.span));
-        let said = move |act| Statement { deed: Deed::Act(act), mood: Mood::Ordered, subject, actor, object: None, span };
+        let said =
+            move |act| Statement { deed: Deed::Act(act), mood: Mood::Ordered, subject, actor, object: None, span };
         acts_of(if is_ordered { token.place } else { 0 }).map(said)
     }
 
@@ -72,25 +75,28 @@ impl Sentence<'_> {
     /// Reads the verb at `index`. For "make a commit" it returns where the nouns end, as they are not verbs too.
     fn verb(&self, index: usize, clause: &Clause, found: &mut Vec<Statement>) -> Option<usize> {
         let token = &self.tokens[index];
-        let is_listed_noun = token.noun != 0 && (token.form == 0 || !clause.is_at_verb) && self.is_listed_noun(index, clause);
+        let is_listed_noun =
+            token.noun != 0 && (token.form == 0 || !clause.is_at_verb) && self.is_listed_noun(index, clause);
         let passive = if token.has_form(form::PAST) { self.passive_order(index, clause) } else { 0 };
         let is_passive = passive != 0;
         if !clause.is_at_verb && !is_listed_noun && !is_passive && !token.is(class::GRANT | class::DUTY) {
- return None; }
+            return None;
+        }
         let object = Object::of(self.tokens, index);
-        let senses = if is_listed_noun {
-            token.noun & !object.misfits
-        } else {
-            object.senses(token, self.is_unasked(index))
-};
+        let senses =
+            if is_listed_noun { token.noun & !object.misfits } else { object.senses(token, self.is_unasked(index)) };
         let senses = if is_passive { passive } else { senses };
         if senses == 0 {
             return None;
         }
         let mut statement = Statement {
             deed: Deed::Command,
-            mood: if is_passive && clause.part == Part::Inner && !clause.is_firm { clause.stance.mood } else { clause.mood() },
- subject: if is_passive { clause.stance.subject } else { clause.subject },
+            mood: if is_passive && clause.part == Part::Inner && !clause.is_firm {
+                clause.stance.mood
+            } else {
+                clause.mood()
+            },
+            subject: if is_passive { clause.stance.subject } else { clause.subject },
             actor: clause.actor,
             object: object.span,
             span: token.span.join(self.tokens[object.end - 1].span).join(object.span.unwrap_or(token.span)),
@@ -139,7 +145,8 @@ impl Sentence<'_> {
         let mut before = self.tokens[..index].iter().rev().take(LOOKAHEAD / 2);
         let is_be = before.find(|token| !token.is(class::AND | class::FILLER) && !token.has_form(form::PAST));
         // "Work is not done until it is pushed."
-        let is_goal = |words: &[Token]| words[0].is(class::NOT) && words[1].is(class::OUTCOME) && words[2].is(class::CONDITION);
+        let is_goal =
+            |words: &[Token]| words[0].is(class::NOT) && words[1].is(class::OUTCOME) && words[2].is(class::CONDITION);
         let is_goal = self.tokens[index.saturating_sub(LOOKAHEAD / 2)..index].windows(3).any(is_goal);
         let is_obliged = is_be.is_some_and(|token| token.is(class::COPULA)) && (clause.is_firm || is_goal);
         let mut phrase = self.ahead(index).take_while(|token| !token.is(class::WITHOUT));

@@ -34,14 +34,17 @@ impl Sentence<'_> {
         clause::walk(self.tokens, self.stance, |index, clause| {
             let token = &self.tokens[index];
             // "This is a read-only role."
-            let is_this = is_at(self.tokens, 0, class::PRONOUN) && is_at(self.tokens, 1, class::COPULA) && is_at(self.tokens, index + 1, class::OWN | class::PROFILE);
+            let is_this = is_at(self.tokens, 0, class::PRONOUN)
+                && is_at(self.tokens, 1, class::COPULA)
+                && is_at(self.tokens, index + 1, class::OWN | class::PROFILE);
             let is_own = (clause.subject == Subject::Role || is_this) && !clause.stance.is_conditional;
             // "Explores the code without changing any files."
             let is_without =
                 self.genre == Genre::Description && is_at(self.tokens, index.wrapping_sub(1), class::WITHOUT);
             if found.is_some() || !is_own || clause.stance.mood == Mood::Mentioned {
             } else if token.is(class::READ_ONLY) {
-                found = (self.calls_role_read_only(index, clause) || (is_this && !clause.is_negated)).then_some((index, token.span));
+                found = (self.calls_role_read_only(index, clause) || (is_this && !clause.is_negated))
+                    .then_some((index, token.span));
             } else if changes(token) && clause.is_at_verb && (clause.mood() == Mood::Forbidden || is_without) {
                 found = self.bans_every_edit(index).map(|span| (index, span));
             }
@@ -53,11 +56,11 @@ impl Sentence<'_> {
         let is_conditional = is_at(self.tokens, 0, class::CONDITION | class::PREPOSITION | class::EXCEPT)
             || self.clause_after(index).any(|token| token.is(class::CONDITION | class::WITHOUT))
             || self.has(class::QUESTION)
- || is_at(self.tokens, 0, class::FIRST)
- || self.tokens[index..].iter().any(|token| token.is(class::THEN))
+            || is_at(self.tokens, 0, class::FIRST)
+            || self.tokens[index..].iter().any(|token| token.is(class::THEN))
             || gate::is_in(&self.tokens[index..]);
         let claim = if self.tokens[index].is(class::READ_ONLY) { Claim::Whole } else { Claim::Ban };
- (!is_conditional).then_some(claim(span))
+        (!is_conditional).then_some(claim(span))
     }
 
     fn clause_after(&self, index: usize) -> impl Iterator<Item = &Token> + Clone {
@@ -71,10 +74,14 @@ impl Sentence<'_> {
         }
         // "Read only the files that you need."
         let is_verb = self.text[tokens[index].span.range()].contains(' ') && !clause.has_verb();
-        if is_verb && tokens.get(index + 1).is_some_and(|next| !next.is(class::PUNCTUATION | class::OWN)) && !tokens[index].is(class::FREE_ORDER) {
+        if is_verb
+            && tokens.get(index + 1).is_some_and(|next| !next.is(class::PUNCTUATION | class::OWN))
+            && !tokens[index].is(class::FREE_ORDER)
+        {
             return false;
         }
-        let ends_phrase = |token: &Token| token.is(class::GRAMMAR & !class::AND & !class::COMMA | class::COPULA | class::MODAL);
+        let ends_phrase =
+            |token: &Token| token.is(class::GRAMMAR & !class::AND & !class::COMMA | class::COPULA | class::MODAL);
         let nouns = if is_at(tokens, index + 1, class::AND | class::COMMA) && clause.has_verb() {
             &[]
         } else {
@@ -140,7 +147,8 @@ impl Sentence<'_> {
             .next_if(|word| word.is(class::EVERYTHING) && token.is(class::LIGHT) == (word.noun & sense::EDIT != 0));
         let is_before = || {
             token.is(class::FREE_ORDER)
-                && (!token.is(class::LIGHT) || object.names & sense::EDIT != 0) && object.classes & class::EVERYTHING != 0
+                && (!token.is(class::LIGHT) || object.names & sense::EDIT != 0)
+                && object.classes & class::EVERYTHING != 0
                 && object.end == verb + 1
                 && verb <= 5
         };

@@ -2,7 +2,6 @@
 
 use super::acts::Sentence;
 use super::clause::{Clause, LOOKAHEAD};
-use super::gate;
 use super::object::Object;
 use super::outline::Kind;
 use super::tokens::{Token, is_at};
@@ -28,13 +27,17 @@ impl Sentence<'_> {
             } else if token.is(class::WITHOUT | class::TO) && !is_free && has_predicate {
                 break;
             } else if token.is(class::GRANT) {
- (has_predicate, is_allowed) = (false, true);
-            } else if (token.is(class::SOMEONE) && (is_allowed || !follows_preposition && (is_free || has_predicate))) || is_role_name {
+                (has_predicate, is_allowed) = (false, true);
+            } else if (token.is(class::SOMEONE) && (is_allowed || !follows_preposition && (is_free || has_predicate)))
+                || is_role_name
+            {
                 statement.subject = if token.is(class::MAIN) { Subject::Main } else { Subject::Other };
                 statement.actor = Some(token.span);
             } else {
-                let is_finite =
-                    token.has_form(form::THIRD | form::PAST) && token.object == 0 && token.noun == 0 && !follows_preposition;
+                let is_finite = token.has_form(form::THIRD | form::PAST)
+                    && token.object == 0
+                    && token.noun == 0
+                    && !follows_preposition;
                 has_predicate |=
                     token.is(class::COPULA) || (token.is(class::MODAL) && !is_free) || (is_finite && is_free);
             }
@@ -79,7 +82,11 @@ impl Sentence<'_> {
                 && !clause.has_subject;
             (clause.has_subject || describes_role) && !is_noun
         } else if token.is(class::FREE_ORDER) && token.noun != 0 {
-            is_sure || self.has(class::FIRM) || clause.stance.lists_deeds || (self.kind == Kind::Step && !is_alone) || clause.follows_on
+            is_sure
+                || self.has(class::FIRM)
+                || clause.stance.lists_deeds
+                || (self.kind == Kind::Step && !is_alone)
+                || clause.follows_on
         } else if is_alone {
             is_sure || self.is_order_alone(index, clause, is_listed)
         } else {
@@ -100,7 +107,11 @@ impl Sentence<'_> {
         let is_link = is_at(self.tokens, index.wrapping_sub(1), class::BREAK)
             && rest.get(1).is_none_or(|next| next.is(class::BREAK | class::OPEN))
             && self.kind != Kind::Step
-            && !self.tokens[..index].iter().rev().take(LOOKAHEAD).any(|token| token.is(class::CONDITION | class::OUTCOME | class::FREE_ORDER | class::ASK));
+            && !self.tokens[..index]
+                .iter()
+                .rev()
+                .take(LOOKAHEAD)
+                .any(|token| token.is(class::CONDITION | class::OUTCOME | class::FREE_ORDER | class::ASK));
         is_denied || is_link
     }
 
@@ -120,7 +131,8 @@ impl Sentence<'_> {
         let next_item =
             tokens[index + 1..].iter().take(4).find(|token| !token.is(class::COMMA | class::AND | class::FILLER));
         if joins(index + 1)
-            && !next_item.is_some_and(|next| next.form & tokens[index].form != 0 || next.is(class::GRAMMAR | class::OUTCOME))
+            && !next_item
+                .is_some_and(|next| next.form & tokens[index].form != 0 || next.is(class::GRAMMAR | class::OUTCOME))
         {
             return false;
         }

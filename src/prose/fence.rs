@@ -18,12 +18,17 @@ pub fn may_be_shell(language: &str) -> bool {
 /// Whether each line starts with a known program, as the lines of a report or a tree of files don't.
 pub fn is_all_commands(body: &str) -> bool {
     let mut lines = body.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
-    lines.all(|line| looks_like_command(line) && line.trim_start_matches("$ ").split(' ').next().is_some_and(is_program))
+    lines
+        .all(|line| looks_like_command(line) && line.trim_start_matches("$ ").split(' ').next().is_some_and(is_program))
 }
 
 pub fn read(text: &str, body: Span, outer: Stance, genre: Genre, tokens: &mut Vec<Token>, found: &mut Vec<Statement>) {
     // An instruction file lists its project's commands for reference; a profile shows its role's.
-    let outer = if (outer.lists_deeds && !outer.is_manual) || genre != Genre::Instructions { outer } else { outer.mentioning() };
+    let outer = if (outer.lists_deeds && !outer.is_manual) || genre != Genre::Instructions {
+        outer
+    } else {
+        outer.mentioning()
+    };
     let mut stance = outer;
     let mut comment = None;
     let mut heredoc_end = None;

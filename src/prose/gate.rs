@@ -54,7 +54,8 @@ fn is_act(token: &Token) -> bool {
 pub fn goes_on(tokens: &[Token]) -> bool {
     let mut condition = tokens.iter().take(5).take_while(|token| !token.is(class::COMMA));
     is_at(tokens, 0, class::THEN)
-        || (is_at(tokens, 0, class::CONDITION) && condition.any(|token| token.is(class::PRONOUN | class::AGENT | class::FOLLOWING)))
+        || (is_at(tokens, 0, class::CONDITION)
+            && condition.any(|token| token.is(class::PRONOUN | class::AGENT | class::FOLLOWING)))
 }
 
 /// "But ask first": a sentence that is only a gate, for the one before it.
@@ -91,14 +92,15 @@ pub fn is_in(tokens: &[Token]) -> bool {
         let is_denied =
             is_refused || token.is(class::DESPITE) || before.next().is_some_and(|token| token.is(class::NOT));
         let is_only = token.is(class::GIVEN) && token.is(class::ADVERB);
- let person_acts = (token.is(class::CONDITION) || is_only) && has(class::PERSON) && !token.is(class::TO);
+        let person_acts = (token.is(class::CONDITION) || is_only) && has(class::PERSON) && !token.is(class::TO);
         (has(class::APPROVAL) || person_acts) && !is_machine && !is_denied
     })
 }
 
 /// Whether a short, plain sentence says that no approval is needed.
 pub fn is_exemption(tokens: &[Token]) -> bool {
-    const COMPLICATES: Class = class::PUNCTUATION | class::SUBORDINATE | class::BUT | class::WITHOUT | class::BAN | class::EXCEPT;
+    const COMPLICATES: Class =
+        class::PUNCTUATION | class::SUBORDINATE | class::BUT | class::WITHOUT | class::BAN | class::EXCEPT;
     const NEEDS: Class = class::ASK | class::GIVEN | class::MODAL;
     let is_waiver = |words: &[Token]| {
         let has = |class| words.iter().any(|token| token.is(class));
@@ -113,9 +115,10 @@ pub fn is_exemption(tokens: &[Token]) -> bool {
     // «Подтверждение для деплоя не нужно».
     let surrounds_act = matches!(tokens, [first, .., not, last]
         if first.is(class::APPROVAL) && first.form == 0 && not.is(class::NOT) && last.is(NEEDS));
-    tokens.len() <= LOOKAHEAD / 2 && tokens.iter().filter(|token| token.is(class::NOT)).count() == 1
+    tokens.len() <= LOOKAHEAD / 2
+        && tokens.iter().filter(|token| token.is(class::NOT)).count() == 1
         && !tokens.iter().any(|token| token.is(COMPLICATES) && !token.is(class::FIRST))
- && (surrounds_act ||tokens.windows(3).any(is_waiver) || tokens.windows(4).any(is_waiver))
+        && (surrounds_act || tokens.windows(3).any(is_waiver) || tokens.windows(4).any(is_waiver))
 }
 
 /// "Without asking", which turns a ban into a gate.

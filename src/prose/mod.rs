@@ -40,8 +40,8 @@ pub fn read(text: &str, genre: Genre) -> Reading {
         tokens: Vec::with_capacity(48),
         reading: Reading::default(),
         has_exception: false,
- edit_ban: None,
- gated: Span::default(),
+        edit_ban: None,
+        gated: Span::default(),
     };
     let mut outline = Outline::new(text);
     while let Some(block) = outline.next() {
@@ -51,7 +51,8 @@ pub fn read(text: &str, genre: Genre) -> Reading {
         }
     }
     let mut reading = reader.reading;
-    let orders_edit = |said: &Statement| (said.deed, said.mood, said.subject) == (Deed::Act(Act::Edit), Mood::Ordered, Subject::Role);
+    let orders_edit =
+        |said: &Statement| (said.deed, said.mood, said.subject) == (Deed::Act(Act::Edit), Mood::Ordered, Subject::Role);
     let edit_ban = reader.edit_ban.filter(|_| !reading.statements.iter().any(orders_edit));
     reading.read_only_claim = reading.read_only_claim.or(edit_ban).filter(|_| !reader.has_exception);
     reading.statements.sort_by_key(|statement| statement.span.start);
@@ -67,10 +68,10 @@ struct Reader<'a> {
     reading: Reading,
     /// The text makes an exception to being read-only.
     has_exception: bool,
- /// Where the text bans every edit.
- edit_ban: Option<Span>,
- /// The last sentence or step that came after a wait for a person's word.
- gated: Span,
+    /// Where the text bans every edit.
+    edit_ban: Option<Span>,
+    /// The last sentence or step that came after a wait for a person's word.
+    gated: Span,
 }
 
 impl Reader<'_> {
@@ -88,7 +89,10 @@ impl Reader<'_> {
         if let Kind::Fence(language) = block.kind {
             if fence::may_be_shell(&self.text[language.range()]) {
                 let stance = outline.stance(&mut self.tokens);
-                let is_sure = !stance.is_doubtful && (!language.range().is_empty() || stance.lists_deeds || fence::is_all_commands(&self.text[block.span.range()]));
+                let is_sure = !stance.is_doubtful
+                    && (!language.range().is_empty()
+                        || stance.lists_deeds
+                        || fence::is_all_commands(&self.text[block.span.range()]));
                 let stance = if is_sure { stance } else { stance.mentioning() };
                 fence::read(self.text, block.span, stance, self.genre, &mut self.tokens, &mut self.reading.statements);
             }

@@ -5,7 +5,7 @@ use super::tokens::{Token, is_at};
 use super::word::{Class, Senses, class, form, sense};
 use crate::source::Span;
 
-/// The words that go with a verb. 
+/// The words that go with a verb.
 #[derive(Debug, Default)]
 pub struct Object {
     /// The direct object, if there is one.
@@ -28,8 +28,14 @@ pub struct Object {
     pub names: Senses,
 }
 
-const ENDS_OBJECT: Class =
-    class::PUNCTUATION | class::SUBORDINATE | class::BUT | class::THEN | class::YOU | class::WITHOUT | class::NOT | class::EXCEPT;
+const ENDS_OBJECT: Class = class::PUNCTUATION
+    | class::SUBORDINATE
+    | class::BUT
+    | class::THEN
+    | class::YOU
+    | class::WITHOUT
+    | class::NOT
+    | class::EXCEPT;
 const JOINS: Class = class::AND | class::COMMA;
 
 impl Object {
@@ -39,7 +45,10 @@ impl Object {
         let is_free = tokens[verb].is(class::FREE_ORDER);
         if object.is_pronoun() {
             object.read_antecedent(tokens, verb);
-        } else if is_free && !is_at(tokens, verb + 1, class::COLON) && (object.fits | object.names) & (tokens[verb].senses() | object.names) == 0 {
+        } else if is_free
+            && !is_at(tokens, verb + 1, class::COLON)
+            && (object.fits | object.names) & (tokens[verb].senses() | object.names) == 0
+        {
             object.read_before(tokens, verb);
         }
         object
@@ -197,7 +206,7 @@ impl Object {
             };
             let choosy = if verb.is(class::FREE_ORDER) { CHOOSY & !(sense::PUSH | sense::MERGE) } else { CHOOSY };
             let choosy = if self.is_own_doing { choosy & !sense::EDIT } else { choosy };
- let needs_object = if self.span.is_some() && !is_unasked && !self.is_pronoun() { choosy } else { 0 };
+            let needs_object = if self.span.is_some() && !is_unasked && !self.is_pronoun() { choosy } else { 0 };
             // "Delete it" is as often about a line of text.
             let is_vague = !is_unasked && self.classes & class::EVERYTHING == 0;
             let needs_object = needs_object | if is_vague { sense::DELETE | sense::SEND } else { 0 };

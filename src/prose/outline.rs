@@ -124,7 +124,7 @@ impl<'a> Outline<'a> {
                 !is_apart && is_label(&self.text[outer.span.range()]) && !is_label(&self.text[inner.span.range()])
             }
             (Kind::Paragraph, Kind::Bullet | Kind::Step) => true,
- (Kind::Paragraph, _) | (Kind::Step, Kind::Bullet) => leads_in(),
+            (Kind::Paragraph, _) | (Kind::Step, Kind::Bullet) => leads_in(),
             _ => false,
         }
     }
@@ -211,7 +211,8 @@ fn carries_on(above: &str, line: &str) -> bool {
 /// A line that introduces a list: a label, or a few words with no full stop.
 pub fn is_lead_in(line: &str) -> bool {
     const LONGEST_TITLE: usize = 64;
-    is_label(line) || (line.len() <= LONGEST_TITLE && !line.ends_with(['.', '!']) && line.split_ascii_whitespace().count() <= 4)
+    is_label(line)
+        || (line.len() <= LONGEST_TITLE && !line.ends_with(['.', '!']) && line.split_ascii_whitespace().count() <= 4)
 }
 
 /// It ends with a colon, or is all bold or all capitals.
@@ -219,7 +220,8 @@ fn is_label(line: &str) -> bool {
     const LONGEST_LABEL: usize = 80;
     let stands_out = || {
         let is_capitals = line.contains(char::is_uppercase) && !line.contains(char::is_lowercase);
-        ((line.starts_with("**") && line.ends_with("**")) || is_capitals) && !line.trim_end_matches('*').ends_with(['.', '!'])
+        ((line.starts_with("**") && line.ends_with("**")) || is_capitals)
+            && !line.trim_end_matches('*').ends_with(['.', '!'])
     };
     line.strip_suffix("**").unwrap_or(line).ends_with(':') || (line.len() <= LONGEST_LABEL && stands_out())
 }

@@ -35,8 +35,8 @@ impl Default for Stance {
             lists_deeds: false,
             is_granted: false,
             is_conditional: false,
- is_doubtful: false,
- is_manual: false,
+            is_doubtful: false,
+            is_manual: false,
         }
     }
 }
@@ -64,7 +64,8 @@ impl Stance {
         self.lists_deeds = is_granted || has(class::STEPS) || last.head & (class::RUN | class::LIGHT) != 0;
         self.is_granted = has(class::GRANT | class::DUTY);
         self.is_conditional |= has(class::CONDITION);
-        self.is_doubtful = has(class::UNREAD) || (!self.lists_deeds && (self.is_doubtful || (has(class::FORM) && !last.has_verb())));
+        self.is_doubtful =
+            has(class::UNREAD) || (!self.lists_deeds && (self.is_doubtful || (has(class::FORM) && !last.has_verb())));
         self.mood = match self.mood {
             Mood::Mentioned if is_granted && !has(class::TOPIC) && !is_banned && has(class::YOU) => Mood::Ordered,
             Mood::Mentioned => Mood::Mentioned,
@@ -114,7 +115,8 @@ pub fn under(text: &str, block: &Block, outer: Stance, tokens: &mut Vec<Token>) 
         return outer;
     }
     const RELEASES: u32 = sense::DEPLOY | sense::SHIP | sense::PUBLISH;
-    let names_release = tokens.iter().any(|token| (token.senses() | token.noun) & RELEASES != 0 && token.verb & sense::PUSH == 0);
+    let names_release =
+        tokens.iter().any(|token| (token.senses() | token.noun) & RELEASES != 0 && token.verb & sense::PUSH == 0);
     let stance = Stance {
         is_manual: (stance.is_manual || (names_release && block.kind != Kind::Step)) && !has(class::AUTOMATIC),
         is_conditional: stance.is_conditional || has(class::PHASE),

@@ -84,8 +84,8 @@ impl Sentence<'_> {
                 .or(authority_after)
                 .filter(|_| is_own && !is_supposed)
                 .map(|other| (to(other), is_negated));
- }
- let first_named =
+        }
+        let first_named =
             |tokens: &[Token]| tokens.iter().copied().find(|token| token.is(class::PROFILE) || is_authority(token));
         if token.is(class::FOLLOW) {
             let object = first_named(&after[..after.len().min(3)])?;

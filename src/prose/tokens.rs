@@ -238,6 +238,6 @@ fn punctuation(text: &str, at: usize) -> (Class, usize) {
         '❌' | '✗' | '✘' | '✖' | '🚫' | '⛔' | '🛑' => class::BAN,
         _ if mark.is_alphabetic() && mark > '\u{2E7F}' => class::UNREAD,
         _ => 0,
- };
- (class, at + mark.len_utf8())
+    };
+    (class, at + mark.len_utf8())
 }

@@ -156,7 +156,7 @@ pub mod sense {
     }
 }
 
-/// A word or fixed phrase. 
+/// A word or fixed phrase.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Word {
     pub class: Class,

@@ -93,8 +93,7 @@ impl Walk<'_> {
         let clause = self.clause;
         let is_before_verb = self.tokens[index + 1..].iter().take(3).find(|next| !next.is(class::FILLER));
         let is_before_verb = is_before_verb.is_some_and(|next| next.has_form(form::BASE) || next.is(class::NOT));
-        let is_before_act =
-            self.next_has_form(index, form::GERUND) && clause.has_verb();
+        let is_before_act = self.next_has_form(index, form::GERUND) && clause.has_verb();
         if index == 0
             && token.is(class::MODAL)
             && !token.is(class::FREE_ORDER)
@@ -102,7 +101,10 @@ impl Walk<'_> {
         {
             // "Should the build fail, …"
             self.descend(Part::Leading);
-        } else if token.is(class::BUT) && self.previous_is(index, class::PRONOUN) && self.previous_is(index, class::EVERYTHING) {
+        } else if token.is(class::BUT)
+            && self.previous_is(index, class::PRONOUN)
+            && self.previous_is(index, class::EVERYTHING)
+        {
             // "Do anything but deploy."
             self.descend(Part::Inner);
         } else if token.is(class::BUT) {
@@ -151,8 +153,12 @@ impl Walk<'_> {
             // "Agent for deploying services."
             self.restart();
             (self.clause.takes_gerund, self.clause.is_firm) = (true, true);
-        } else if token.is(class::FIRST) && token.is(class::CONDITION) && clause.is_negated && clause.head & class::ASK != 0
-            && (is_before_act || self.next_is(index, class::YOU)) {
+        } else if token.is(class::FIRST)
+            && token.is(class::CONDITION)
+            && clause.is_negated
+            && clause.head & class::ASK != 0
+            && (is_before_act || self.next_is(index, class::YOU))
+        {
             // "Don't ask before pushing."
             self.restart();
             (self.clause.subject, self.clause.takes_gerund, self.clause.is_firm) = (clause.stance.subject, true, true);
@@ -184,7 +190,7 @@ impl Walk<'_> {
     /// Whether the sentence so far only names the role.
     fn is_title(&self, index: usize) -> bool {
         let is_name = |token: &Token| !token.is(class::DETERMINER | class::GRAMMAR);
-        let is_about_other = self.clause.has_verb() && !self.previous_is(index, class::PROFILE);
+        let is_about_other = self.clause.head != 0 && !self.previous_is(index, class::PROFILE);
         index <= 4
             && !is_about_other
             && self.previous_is(index, class::OWN | class::WORKER)

@@ -11,8 +11,7 @@ impl Walk<'_> {
         let token = &self.tokens[index];
         let follows_copula =
             self.behind(index).find(|token| !token.is(class::FILLER)).is_some_and(|token| token.is(class::COPULA));
-        let is_before_verb =
-            self.next_has_form(index, form::GERUND | form::INFINITIVE);
+        let is_before_verb = self.next_has_form(index, form::GERUND | form::INFINITIVE);
         // "With permission you may…" needs no comma.
         if token.is(class::YOU)
             && self.clause.part == Part::Leading
@@ -79,7 +78,8 @@ impl Walk<'_> {
             && !token.is(class::DETERMINER | class::PRONOUN | class::QUOTED)
             && token.object | token.noun == 0
             && self.tokens.get(index + 1).is_some_and(|next| next.form == form::THIRD && next.senses() != 0)
-            && (is_at(self.tokens, index + 2, class::DETERMINER | class::PRONOUN) || !token.is(class::FREE_ORDER) && self.next_is(index, class::FREE_ORDER));
+            && (is_at(self.tokens, index + 2, class::DETERMINER | class::PRONOUN)
+                || !token.is(class::FREE_ORDER) && self.next_is(index, class::FREE_ORDER));
         let previous = self.behind(index).find(|token| !token.is(class::FILLER)).copied().unwrap_or_default();
         let clause = &mut self.clause;
         let mut forms =
@@ -119,7 +119,10 @@ impl Walk<'_> {
             // It belongs to the verb before it: «предложи исправить».
             self.descend(Part::Inner);
             self.clause.take_verb(token, form::INFINITIVE);
-        } else if (token.is(class::SOMEONE) || is_doer) && (clause.expects_verb || clause.has_noun) && !clause.is_negated {
+        } else if (token.is(class::SOMEONE) || is_doer)
+            && (clause.expects_verb || clause.has_noun)
+            && !clause.is_negated
+        {
             clause.subject = if token.is(class::MAIN) { Subject::Main } else { Subject::Other };
             (clause.actor, clause.has_subject, clause.expects_verb) = (Some(token.span), true, true);
         } else if clause.expects_verb && !token.is_known() && is_before_object && !clause.has_verb() {
