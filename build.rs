@@ -1,13 +1,16 @@
 //! Embeds the rule files and the language files, so that adding one needs no Rust.
 #![allow(clippy::disallowed_methods, clippy::print_stdout)]
 
+#[path = "src/prose/compile.rs"]
+mod lexicon;
+
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     embed("rules", "rules.rs")?;
-    embed("src/prose/languages", "languages.rs")
+    lexicon::write_tables(&toml_files(Path::new(lexicon::FOLDER))?)
 }
 
 /// Writes an expression that lists each TOML file below `folder` as (its path without `.toml`, its text).

@@ -2,7 +2,7 @@
 //!
 //! `scan` finds the few words that may state an act. Only their sentences are split into `tokens`, walked for
 //! subjects and moods (`clause`), and read (`acts`, `standing`, `claim`) under their headings (`outline`, `stance`).
-//! Every word is in `languages/`.
+//! Every word is in `languages/`, which `compile` turns into tables at build time.
 
 mod acts;
 mod claim;

@@ -1,7 +1,7 @@
 //! The one pass over every byte: finds the few places where a sentence is worth reading.
 
-use super::lexicon::{Lexicon, term_at};
-use super::spelling::{eight_at, letter_bits, prefix};
+use super::lexicon::{may_be_notable, term_at};
+use super::spelling::{eight_at, letter_bits};
 use super::word::{Class, Senses, class, form, sense};
 use crate::commands::is_program;
 
@@ -12,7 +12,7 @@ const REACH: usize = 120;
 #[inline(never)]
 pub fn hits(text: &str) -> Vec<usize> {
     let bytes = text.as_bytes();
-    let latin = Lexicon::of(b'a');
+
     let mut scanner = Scanner {
         text,
         hits: Vec::new(),
@@ -32,9 +32,9 @@ pub fn hits(text: &str) -> Vec<usize> {
             let bit = starts.trailing_zeros();
             starts &= starts - 1;
             let eight = eight_at(bytes, base + bit as usize);
-            let lexicon = if eight & 0x80 == 0 { latin } else { Lexicon::of(eight as u8) };
+
             let length = ((ahead >> (bit % 64)) as u8).trailing_ones();
-            notable |= u64::from(lexicon.may_be_notable(prefix(eight, length))) << bit;
+            notable |= u64::from(may_be_notable(eight, length)) << bit;
         }
         while notable != 0 {
             scanner.look_at(base + notable.trailing_zeros() as usize);

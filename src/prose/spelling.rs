@@ -4,19 +4,45 @@ const LOW: u64 = 0x0101_0101_0101_0101;
 const HIGH: u64 = LOW << 7;
 const SMALL: u64 = LOW * 0x20;
 
+const MIX: u64 = 0x9E37_79B9_7F4A_7C15;
+
+/// The bits of a slot that hold a word's position. The others hold its key.
+const POSITION: u64 = 0xFFFF;
+
+pub const FILTER_BYTES: usize = 1 << 14;
+
 /// A 64-bit hash of a folded spelling.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key(u64);
 
 impl Key {
     fn with(self, letters: u64) -> Self {
-        Self((self.0.rotate_left(23) ^ letters).wrapping_mul(0x9E37_79B9_7F4A_7C15))
+        Self((self.0.rotate_left(23) ^ letters).wrapping_mul(MIX))
     }
 
-    /// With a word or the start of one, as a language file spells it.
-    pub fn with_text(self, text: &str) -> Self {
-        let (key, end) = word_at(text, 0, self);
-        text[end..].chars().fold(key, |key, joiner| key.with(u64::from(joiner)))
+    /// The key of a word or phrase as a language file spells it.
+    #[allow(dead_code, reason = "for the build script")]
+    pub fn of_phrase(spelling: &str) -> Self {
+        word_at(spelling, 0, Self::default()).0
+    }
+
+    /// Where the search starts, in a table of a power of two slots.
+    pub fn first_slot(self, slots: usize) -> usize {
+        (self.0 >> (u64::BITS - slots.ilog2())) as usize
+    }
+
+    #[allow(dead_code, reason = "for the build script")]
+    pub fn slot(self, position: usize) -> u64 {
+        self.mark() | position as u64
+    }
+
+    /// The position that a slot gives for this key: 0 if it is empty, and none if it is another key's.
+    pub fn position_in(self, slot: u64) -> Option<usize> {
+        (slot == 0 || slot & !POSITION == self.mark()).then_some((slot & POSITION) as usize)
+    }
+
+    fn mark(self) -> u64 {
+        self.0 & !POSITION
     }
 
     /// With the gap between two words of a phrase.
@@ -118,8 +144,7 @@ fn bits(block: &[u8; 64], test: impl Fn(u8) -> bool) -> u64 {
     u64::from_le_bytes(std::array::from_fn(|index| gather(&answers[index])))
 }
 
-/// What the scanner knows of a word: its first eight bytes, less the bits that tell capitals from small letters.
-pub fn prefix(eight: u64, length: u32) -> u64 {
-    let caseless = if eight & 0x80 == 0 { !SMALL } else { 0x0F0E_0F0E_0F0E_0F0E };
-    first_bytes(eight & caseless, length)
+/// A word's place in the scanner's filter, by its first eight bytes, of which `length` are letters.
+pub fn filter_bit(eight: u64, length: u32) -> usize {
+    (first_bytes(eight | SMALL, length).wrapping_mul(MIX) >> (u64::BITS - (FILTER_BYTES * 8).ilog2())) as usize
 }

@@ -133,8 +133,9 @@ pub fn tokenize(whole: &str, span: Span, tokens: &mut Vec<Token>) {
 /// Joins a command that has no backticks into one token, at "run make" or at "git push", and returns its end.
 fn bare_command(text: &str, tokens: &mut Vec<Token>) -> Option<usize> {
     let [.., before, last] = tokens[..] else { return None };
-    let is_subcommand =
-        last.verb != 0 && before.class & !class::FREE_ORDER == 0 && before.span.end + 1 == last.span.start;
+    let is_subcommand = last.verb != 0
+        && before.class & !class::FREE_ORDER == 0
+        && text[before.span.end..last.span.start].bytes().all(|byte| byte == b' ');
     let program = if is_subcommand { before } else { last };
     if !is_subcommand && (!before.is(class::RUN) || last.is(class::GRAMMAR | class::DETERMINER | class::NAME)) {
         return None;
@@ -164,7 +165,7 @@ fn word_or_name(text: &str, at: usize) -> (Word, usize) {
     if !word.is_known() && bytes[at..end].contains(&b'.') {
         return (name(&text[at..end]), end);
     }
-    (word, end)
+    (*word, end)
 }
 
 /// What a path or a scrap of code can be the object of, going by its parts: `~/.aws/credentials`, `tmp/out`.
@@ -193,14 +194,17 @@ fn arguments_end(text: &str, program_end: usize) -> Option<usize> {
     const MOST_ARGUMENTS: usize = 6;
     let (mut end, mut senses) = (program_end, 0);
     for _ in 0..MOST_ARGUMENTS {
-        let [b' ', b'a'..=b'z' | b'-', ..] = text.as_bytes()[end..] else { break };
-        let word = term_at(text, end + 1).0;
+        let start = text.len() - text[end..].trim_start_matches(' ').len();
+        if start == end || !text[start..].starts_with(|c: char| c == '-' || c.is_ascii_lowercase()) {
+            break;
+        }
+        let word = term_at(text, start).0;
         if word.not_object & senses != 0 {
             return None;
         } else if word.is(class::GRAMMAR | class::COPULA | class::MODAL | class::DETERMINER) {
             break;
         }
-        (end, senses) = (name_end(text, end + 1), word.verb);
+        (end, senses) = (name_end(text, start), word.verb);
     }
     (end > program_end).then_some(end)
 }
@@ -209,7 +213,7 @@ fn arguments_end(text: &str, program_end: usize) -> Option<usize> {
 fn enclosed(written: &str, previous: Option<&Token>) -> Word {
     let inner = written.trim_matches(['`', '"', '\'', '«', '»', '“', '”', '„']);
     let (known, end) = term_at(inner, 0);
-    let known = if end == inner.len() { known } else { name(inner) };
+    let known = if end == inner.len() { *known } else { name(inner) };
     let mut class = known.class & (class::SOMEONE | class::READ_ONLY);
     if written.starts_with('`') {
         let is_run = previous.is_some_and(|verb| verb.is(class::RUN)) && !inner.is_empty();

@@ -12,6 +12,7 @@ macro_rules! bits {
         enum Position { $($flag),+ }
         $($(#[$doc])* pub const $flag: $type = 1 << Position::$flag as u32;)+
 
+        #[allow(dead_code, reason = "for the build script")]
         pub fn named(name: &str) -> Option<$type> {
             match name {
                 $($name => Some($flag),)+
@@ -157,7 +158,7 @@ pub mod sense {
 }
 
 /// A word or fixed phrase.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Word {
     pub class: Class,
     pub form: u8,
@@ -199,7 +200,9 @@ impl Word {
         self.class != 0 || senses != 0
     }
 
+    #[allow(dead_code, reason = "for the build script")]
     pub fn add(&mut self, other: &Self) {
+        self.continues |= other.continues;
         self.class |= other.class;
         self.form |= other.form;
         self.verb |= other.verb;
