@@ -8,6 +8,7 @@ pub mod engine;
 pub mod facts;
 pub mod failure;
 pub mod globs;
+pub mod guard;
 pub mod hosts;
 pub mod instructions;
 pub mod keyword;

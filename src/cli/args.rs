@@ -28,6 +28,8 @@ pub enum Command {
     Test,
     /// Record today's findings, so that `check` reports only new ones
     Baseline,
+    /// Check one Codex tool call, as a hook that makes read-only real
+    Guard(super::guard::Guard),
 }
 
 #[derive(Debug, Args)]

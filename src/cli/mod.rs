@@ -2,6 +2,7 @@
 
 mod args;
 mod check;
+mod guard;
 mod rules;
 
 use std::io::{self, BufWriter, IsTerminal, Write};
@@ -32,6 +33,9 @@ impl Exit {
 
 /// Runs the command in the process's arguments, and returns its exit code.
 pub fn main() -> u8 {
+    if let Some(code) = guard::as_hook() {
+        return code;
+    }
     let cli = Cli::parse();
     start_threads();
     match run(cli.command.unwrap_or(Command::Check(cli.check))) {
@@ -48,6 +52,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Check(args) => check::run(&args),
         Command::Baseline => check::baseline(),
         Command::Explain(args) => rules::explain(&args),
+        Command::Guard(args) => guard::run(&args),
         Command::Test => rules::test(),
     }
 }

@@ -16,6 +16,13 @@ const INNER_LINES: usize = 256;
 pub struct ActionSet(u16);
 
 impl ActionSet {
+    /// Beside the actions: one of the team's own commands runs.
+    const OWN: Self = Self(1 << 15);
+
+    pub fn has_own(self) -> bool {
+        self.0 & Self::OWN.0 != 0
+    }
+
     pub fn insert(&mut self, action: Action) {
         self.0 |= 1 << action as u16;
     }
@@ -109,6 +116,7 @@ impl<'c> Judge<'c> {
         for own in &self.commands.own {
             if own.missing_from(&call).is_some_and(|missing| missing.is_empty()) {
                 self.add(own.action, true);
+                self.effect.actions.absorb(ActionSet::OWN);
             }
         }
         if runner(&call).is_none_or(|(_, own)| call.tail(own).is_empty()) && !(self.in_script && tidies_up(&call)) {
@@ -130,6 +138,7 @@ impl<'c> Judge<'c> {
     /// What is too tangled to follow is unknown, and that never counts as safe.
     fn give_up(&mut self) {
         Action::ALL.iter().for_each(|action| self.add(*action, false));
+        self.effect.actions.absorb(ActionSet::OWN);
     }
 
     fn add(&mut self, action: Action, typical: bool) {

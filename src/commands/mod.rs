@@ -13,6 +13,8 @@ mod tests;
 use std::sync::{Arc, OnceLock};
 
 use self::effect::Judge;
+pub use self::effect::Next;
+use self::invocation::Invocation;
 use self::own::OwnCommand;
 use self::scripts::Scripts;
 use crate::model::Action;
@@ -33,6 +35,20 @@ pub struct Probe {
 /// Whether this word could start a command that the built-in table knows.
 pub fn is_program(word: &str) -> bool {
     table::program(word).is_some()
+}
+
+/// What a wrapper, shell or script runner passes control to.
+pub fn handover(argv: &[String]) -> Next<'_> {
+    Invocation::read(argv).map_or(Next::Nothing, |call| Commands::default().next(&call))
+}
+
+/// Whether a shell line runs `command`, seen through wrappers and package scripts.
+pub fn runs(line: &shell::Line, command: &str, manifests: &[Arc<Source>]) -> bool {
+    // Any action will do, since only the match is asked for.
+    let commands = Commands::new(&[(Action::External, command.to_owned())], manifests);
+    let mut judge = Judge::new(&commands);
+    judge.line(line, 0);
+    judge.finish().actions.has_own()
 }
 
 /// The built-in table, with one repository's own commands and package scripts.

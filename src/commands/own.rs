@@ -28,6 +28,8 @@ impl OwnCommand {
         given
             .strip_suffix(&own)
             .is_some_and(|folder| folder.is_empty() || (folder.starts_with('/') && folder.ends_with('/')))
+            // After a `cd`, a script goes by a shorter or a longer way.
+            || (word.starts_with('.') && crate::paths::file_name(&given) == crate::paths::file_name(&own))
             || (!own.contains('/') && family(&own).is_some_and(|name| family(&given) == Some(name)))
     }
 
@@ -39,7 +41,10 @@ impl OwnCommand {
         let own = Invocation::read(&self.words)?;
         let same = |(own, given): (&str, &str)| own.trim_start_matches("./") == given.trim_start_matches("./");
         let (variables, verbs): (Vec<_>, Vec<_>) = own.operands().partition(|word| is_assignment(word));
-        let given: Vec<_> = call.operands().filter(|word| !is_assignment(word)).collect();
+        let mut given: Vec<_> = call.operands().filter(|word| !is_assignment(word)).collect();
+        if call.is_in("target-runners") && verbs.iter().all(|verb| given.contains(verb)) {
+            given.clone_from(&verbs);
+        }
         if !verbs.iter().copied().zip(given.iter().copied()).all(same) {
             return None;
         }

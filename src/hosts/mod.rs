@@ -23,7 +23,7 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-pub use self::codex::calls_guard;
+pub use self::codex::{calls_guard, guards_every_call};
 use self::found::Found;
 use self::site::Site;
 use self::table::HostTable;

@@ -86,8 +86,7 @@ fn read_hooks(site: &Site<'_>, layers: Layers<'_>, session: &mut Session) -> boo
     for hook in
         documents.filter_map(|document: &Arc<Document>| Setting::find(document, &["hooks"])).flat_map(hooks::commands)
     {
-        let can_block_all = hook.matcher.is_none() && hook.handler.get("async").and_then(Node::as_bool) != Some(true);
-        if hook.event == "PreToolUse" && can_block_all && calls_guard(&hook.command.value) {
+        if hook.event == "PreToolUse" && hook.matcher.is_none() && is_guard(hook.handler) {
             session.guard = Some(hook.command.place);
             continue;
         }
@@ -101,6 +100,17 @@ fn read_hooks(site: &Site<'_>, layers: Layers<'_>, session: &mut Session) -> boo
         session.hooks.push((None, hook.command));
     }
     site.find(HOOKS).is_some()
+}
+
+/// Whether a group of `PreToolUse` hooks has the guard block any tool's call.
+pub fn guards_every_call(group: &Node) -> bool {
+    group.get("matcher").and_then(Node::as_str).is_none_or(|matcher| matches!(matcher, "" | "*" | ".*"))
+        && group.get("hooks").is_some_and(|handlers| handlers.items().iter().any(is_guard))
+}
+
+fn is_guard(handler: &Node) -> bool {
+    handler.get("async").and_then(Node::as_bool) != Some(true)
+        && handler.get("command").and_then(Node::as_str).is_some_and(calls_guard)
 }
 
 /// Whether a hook's shell line runs `rolelint guard`.

@@ -17,7 +17,7 @@ pub struct Line {
     pub understood: bool,
 }
 
-/// A command without words stands for a bare assignment, a loop's variable, or the redirections of a group.
+/// A command without words stands for a bare assignment, the values of a loop's variable, or the redirections of a group.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Command {
     pub span: Span,
@@ -40,6 +40,16 @@ pub struct Word {
     pub text: String,
     pub span: Span,
     pub kind: WordKind,
+    pub holes: Vec<Hole>,
+}
+
+/// A `$...` expansion or a substitution within a word.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Hole {
+    pub span: Span,
+    /// Where it stands in the word's text.
+    pub within: Span,
+    pub is_quoted: bool,
 }
 
 /// The least predictable part of a word.
@@ -108,7 +118,7 @@ fn plain(text: &str, code: &[u8]) -> Option<Line> {
     for piece in code.split(u8::is_ascii_whitespace) {
         let span = Span::new(start, start + piece.len());
         if !piece.is_empty() {
-            words.push(Word { text: text.get(span.range())?.to_owned(), span, kind: WordKind::Literal });
+            words.push(Word { text: text.get(span.range())?.to_owned(), span, ..Word::default() });
         }
         start = span.end + 1;
     }

@@ -24,7 +24,7 @@ fn finds_every_command() {
         ("(a; { b; }) && ! c", "a; b; c"),
         ("a \"x $(b `c`)\" <(d)", "a|x $(b `c`)|<(d); b|`c`; c; d"),
         ("if a; then b; elif c; then d; else e; fi", "a; b; c; d; e"),
-        ("for f in $(a); do b \"$f\" ${f%.rs}; done", "f:=; a; b|$f|${f%.rs}"),
+        ("for f in $(a); do b \"$f\" ${f%.rs}; done", "f:=$(a); a; b|$f|${f%.rs}"),
         ("while a; do b; done < c", "a; b; Read:c"),
         ("case $(a) in x) b;; *) c;; esac", "a; b; c"),
         ("[ -f \"$(a)\" ] && b", "[|-f|$(a)|]; a; b"),

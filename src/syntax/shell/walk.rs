@@ -157,7 +157,7 @@ impl<'t> Walk<'_, 't> {
             [b'{', next, ..] if kind == "compound_statement" => self.require(next.is_ascii_whitespace()),
             _ => {}
         }
-        let mut stray = Vec::new();
+        let (mut stray, mut variable, mut values) = (Vec::new(), None, Vec::new());
         for part in children(node) {
             if node.is_error() && is_word(&part) {
                 stray.push(part);
@@ -167,17 +167,25 @@ impl<'t> Walk<'_, 't> {
             match part.kind() {
                 ";;" => self.require(kind == "case_item"),
                 _ if !part.is_named() || part.kind() == "comment" => {}
-                "variable_name" => {
-                    let value = Word { span: span(part), kind: WordKind::Expansion, text: String::new() };
-                    let assignments = vec![Assignment { name: self.source(span(part)).to_owned(), value }];
-                    self.line.commands.push(Command { span: span(part), assignments, ..Command::default() });
-                }
-                _ if is_word(&part) => drop(self.word(&[part])),
+                "variable_name" => variable = Some(span(part)),
+                _ if is_word(&part) => values.push(self.word(&[part])),
                 _ if is_redirect(&part) => self.command(vec![part]),
                 _ => self.queue(part, Vec::new()),
             }
         }
         self.command(stray);
+        if let Some(variable) = variable {
+            self.loop_variable(variable, values);
+        }
+    }
+
+    fn loop_variable(&mut self, span: Span, mut values: Vec<Word>) {
+        if values.is_empty() {
+            values.push(Word { text: "$@".into(), span, kind: WordKind::Expansion, holes: Vec::new() });
+        }
+        let assignments = values.into_iter().map(|value| Assignment { name: self.source(span).to_owned(), value });
+        let command = Command { span, assignments: assignments.collect(), ..Command::default() };
+        self.line.commands.push(command);
     }
 
     /// Makes one command of assignments, words and redirections.
@@ -230,7 +238,10 @@ impl<'t> Walk<'_, 't> {
         let mut value = self.word(&[node]);
         let written = self.source(value.span).find('=').map_or(0, |at| at + 1);
         value.span.start += written;
-        value.text = value.text.split_once('=').map(|(_, value)| value.to_owned()).unwrap_or_default();
+        let cut = value.text.find('=').map_or(value.text.len(), |at| at + 1);
+        value.text.drain(..cut);
+        value.holes.retain(|hole| hole.within.start >= cut);
+        value.holes.iter_mut().for_each(|hole| hole.within = Span::new(hole.within.start - cut, hole.within.end - cut));
         Assignment { name, value }
     }
 
@@ -302,7 +313,7 @@ impl<'t> Walk<'_, 't> {
             let holes = body.map(|body| self.holes(body)).unwrap_or_default();
             kind = holes.iter().map(|(_, kind)| *kind).fold(WordKind::Expansion, Ord::max);
         }
-        let target = Word { span: Span::new(text_start, text_start + text.len()), text, kind };
+        let target = Word { span: Span::new(text_start, text_start + text.len()), text, kind, holes: Vec::new() };
         command.redirections.insert(position, Redirection { direction: Direction::Text, target, span: span(node) });
     }
 

@@ -1,6 +1,6 @@
 //! Quote removal.
 
-use super::{Word, WordKind};
+use super::{Hole, Word, WordKind};
 use crate::source::Span;
 
 /// Unquotes the word at `span`. `holes` are the expansions that the grammar found in it, in order. The flag is
@@ -8,7 +8,7 @@ use crate::source::Span;
 pub fn unquote(text: &str, code: &[u8], span: Span, holes: &[(Span, WordKind)]) -> (Word, bool) {
     let (source, code) = (text.as_bytes(), &code[..span.end]);
     let mut holes = holes.iter().peekable();
-    let mut bytes = Vec::new();
+    let (mut bytes, mut placed) = (Vec::new(), Vec::new());
     let mut kind = WordKind::Literal;
     let mut sound = true;
     // The open quote; `$` stands for that of `$'...'`.
@@ -18,7 +18,9 @@ pub fn unquote(text: &str, code: &[u8], span: Span, holes: &[(Span, WordKind)]) 
     while let Some(&byte) = code.get(at) {
         if let Some((hole, hole_kind)) = holes.next_if(|(hole, _)| hole.start <= at) {
             sound &= hole.start == at && matches!(quote, None | Some(b'"'));
+            let start = bytes.len();
             bytes.extend(source.get(at..hole.end).unwrap_or_default());
+            placed.push(Hole { span: *hole, within: Span::new(start, bytes.len()), is_quoted: quote.is_some() });
             kind = kind.max(*hole_kind);
             at = at.max(hole.end);
             continue;
@@ -68,7 +70,7 @@ pub fn unquote(text: &str, code: &[u8], span: Span, holes: &[(Span, WordKind)]) 
             }
         }
     }
-    (Word { text: String::from_utf8_lossy(&bytes).into_owned(), span, kind }, sound && quote.is_none())
+    (Word { text: String::from_utf8_lossy(&bytes).into_owned(), span, kind, holes: placed }, sound && quote.is_none())
 }
 
 /// Whether a `$...` expansion only yields a value. Others can assign, or evaluate a variable's text as code.
