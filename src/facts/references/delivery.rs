@@ -18,7 +18,7 @@ fact! {
         /// The bytes from the root's file down to the end of this one.
         total: usize,
         /// The file on that way that spends the most, unless it is this one.
-        largest: Option<Place>,
+        largest: Option<Located<&'a str>>,
     }
 }
 
@@ -57,7 +57,7 @@ fn cuts(setup: &Setup<'_>, emit: Sink<'_>) {
             budget: cut.budget,
             setting: cut.setting.clone(),
             total: cut.total,
-            largest: Some(cut.largest.clone()).filter(|largest| largest.path() != cut.place.path()),
+            largest: Some(path_of(&cut.largest)).filter(|largest| largest.value != cut.place.path()),
         });
     }
 }

@@ -1,241 +1,122 @@
-//! The tables of a text that have a role column and a write-mode column, read into rows.
+//! The names in a role cell and in a hand-off cell.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use serde::Deserialize;
+use super::vocabulary::{WORDS, is_unstated, usual_name};
+use crate::instructions::words;
+use crate::paths;
+use crate::source::{Located, Source, Span};
 
-use crate::instructions::words::{self, Words};
-use crate::keyword::Keyword;
-use crate::model::registry::Row;
-use crate::model::{RoleKind, WriteMode};
-use crate::source::{Located, Place, Source, Span};
-use crate::syntax::markdown::trimmed;
-use crate::syntax::table::{self, Table};
-use crate::{data, paths};
+type Names = Vec<Located<String>>;
 
-#[derive(Deserialize)]
-struct Vocabulary {
-    headings: Headings,
-    modes: Modes,
-    handoffs: Handoffs,
-    kinds: BTreeMap<RoleKind, Words>,
-    aliases: BTreeMap<String, Words>,
+/// Words in a name that isn't written in a code span.
+const LONGEST_PLAIN_NAME: usize = 4;
+
+/// `part` is a slice of the source's text.
+fn located(source: &Arc<Source>, part: &str) -> Located<String> {
+    let start = part.as_ptr().addr().saturating_sub(source.text.as_ptr().addr());
+    source.place(start..start + part.len()).holding(part.replace('\\', ""))
 }
-
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
-struct Headings {
-    role: Words,
-    mode: Words,
-    handoff: Words,
-    kind: Words,
-    yes_is_read_only: Words,
-    yes_is_writing: Words,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
-struct Modes {
-    read_only: Words,
-    inherit: Words,
-    reading: Words,
-    yes: Words,
-    no: Words,
-}
-
-#[derive(Deserialize)]
-struct Handoffs {
-    others: Words,
-    nobody: Words,
-    joiners: Words,
-}
-
-static WORDS: LazyLock<Vocabulary> = LazyLock::new(|| data::load(include_str!("words.toml")));
-
-/// A table that has the columns of a registry.
-#[derive(Debug)]
-pub struct Listing {
-    pub header: Place,
-    pub rows: Vec<Row>,
-}
-
-pub fn listings(source: &Arc<Source>) -> Vec<Listing> {
-    if memchr::memchr2(b'|', b'\t', source.text.as_bytes()).is_none() {
-        return Vec::new();
-    }
-    table::find(&source.text).iter().filter_map(|table| listing(source, table)).collect()
-}
-
-fn listing(source: &Arc<Source>, table: &Table) -> Option<Listing> {
-    let text = &source.text;
-    let folded: Vec<_> = table.header.cells.iter().map(|cell| words::fold(&text[cell.range()])).collect();
-    let headings: Vec<_> = folded.iter().map(|heading| words::split(heading)).collect();
-    let headings = &headings;
-    let columns = |list: &'static Words| (0..headings.len()).filter(move |&at| list.occurs_in(&headings[at]));
-    let cells = |at: usize| table.rows.iter().filter_map(move |row| row.cells.get(at).copied());
-    // Of the columns whose headings fit, the first that has the most cells of the wanted sort.
-    let best = |candidates: Vec<usize>, fits: &dyn Fn(usize, Span) -> bool| {
-        let counted = candidates.into_iter().rev().map(|at| (at, cells(at).filter(|&cell| fits(at, cell)).count()));
-        counted.filter(|&(_, count)| count > 0).max_by_key(|&(_, count)| count).map(|(at, _)| at)
-    };
-    let mode_in = |at: usize, cell: Span| write_mode(&text[cell.range()], &headings[at]);
-    let mode = best(columns(&WORDS.headings.mode).collect(), &|at, cell| mode_in(at, cell).is_some())?;
-    let handoff = columns(&WORDS.headings.handoff).find(|&at| at != mode);
-    let is_free = |at: &usize| *at != mode && Some(*at) != handoff;
-    let is_kinds = |at: &usize| columns(&WORDS.headings.kind).any(|kind| kind == *at);
-    let mut of_roles: Vec<_> = columns(&WORDS.headings.role).filter(is_free).collect();
-    of_roles.sort_by_key(is_kinds);
-    let is_one_word = |name: Span| !text[name.range()].contains(' ');
-    let role = best(of_roles, &|_, cell| names(text, cell).first().is_some_and(|&name| is_one_word(name)))?;
-    let kind = columns(&WORDS.headings.kind).find(|at| is_free(at) && *at != role);
-    let rows = table.rows.iter().flat_map(|row| {
-        let cell = |at: Option<usize>| row.cells.get(at?).copied();
-        let (handoffs, handoff_words) = cell(handoff).map(|cell| handoffs(source, cell)).unwrap_or_default();
-        let shared = Row {
-            place: source.place(row.span),
-            name: source.top().holding(String::new()),
-            mode: cell(Some(mode)).and_then(|cell| Some(source.place(cell).holding(mode_in(mode, cell)?))),
-            kind: cell(kind).and_then(|cell| Some(source.place(cell).holding(kind_named(&text[cell.range()])?))),
-            handoffs,
-            handoff_words,
-        };
-        // A row with one cell filled is a heading within the table.
-        let is_heading = row.cells.iter().filter(|cell| cell.start < cell.end).count() < 2;
-        let is_repeat = cell(Some(role)).is_some_and(|cell| words::fold(&text[cell.range()]) == folded[role]);
-        let names = cell(Some(role)).filter(|_| !is_repeat).map(|cell| names(text, cell)).unwrap_or_default();
-        let names = names.into_iter().filter(move |name| !is_heading || text[..name.start].ends_with('`'));
-        names.map(move |name| Row { name: located(source, name), ..shared.clone() })
-    });
-    Some(Listing { header: source.place(table.header.span), rows: rows.collect() })
-}
-
-fn located(source: &Arc<Source>, span: Span) -> Located<String> {
-    source.place(span).holding(source.text[span.range()].replace('\\', ""))
-}
-
-/// The first clause that names a mode decides: "inherits; read-only while verifying" inherits.
-fn write_mode(cell: &str, heading: &[&str]) -> Option<WriteMode> {
-    let (cell, modes) = (words::fold(cell), &WORDS.modes);
-    let bare = cell.trim_matches(|c: char| c.is_ascii_punctuation() || c.is_whitespace() || c == '\u{fe0f}');
-    if modes.yes.has(bare) || modes.no.has(bare) {
-        let is_inverse = WORDS.headings.yes_is_read_only.occurs_in(heading);
-        let mode = if modes.yes.has(bare) == is_inverse { WriteMode::ReadOnly } else { WriteMode::Inherit };
-        return (is_inverse || WORDS.headings.yes_is_writing.occurs_in(heading)).then_some(mode);
-    }
-    if modes.reading.has(bare) {
-        return Some(WriteMode::ReadOnly);
-    }
-    let words = words::split(&cell);
-    (0..words.len()).find_map(|at| match &words[at..] {
-        rest if modes.read_only.starts(rest) => Some(WriteMode::ReadOnly),
-        rest if modes.inherit.starts(rest) => Some(WriteMode::Inherit),
-        _ => None,
-    })
-}
-
-fn kind_named(text: &str) -> Option<RoleKind> {
-    let text = words::fold(text.trim_matches(MARKUP));
-    WORDS.kinds.iter().find(|(_, words)| words.has(&text)).map(|(kind, _)| *kind)
-}
-
-/// The usual spelling of a word for a kind or a common role: `reviewer` for «ревьюеру».
-pub fn usual_name(word: &str) -> Option<&'static str> {
-    let alias = || WORDS.aliases.iter().find(|(_, words)| words.has(&words::fold(word))).map(|(name, _)| name.as_str());
-    kind_named(word).map(Keyword::name).or_else(alias)
-}
-
-/// Whether a word stands for a person or the main agent.
-pub fn is_no_role(word: &str) -> bool {
-    let word = words::fold(word);
-    word.split(['-', '_', ' ']).all(|part| WORDS.handoffs.others.has(part))
-}
-
-const MARKUP: [char; 10] = ['`', '*', '_', '@', '"', '\'', '«', '»', ' ', '.'];
 
 fn is_name_character(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '-' | '_' | '.' | '\\')
 }
 
-/// The part of `span` that `change` leaves, which must be a slice of its argument.
-fn narrowed(text: &str, span: Span, change: impl FnOnce(&str) -> &str) -> Span {
-    let whole = &text[span.range()];
-    let part = change(whole);
-    let start = span.start + (part.as_ptr().addr().saturating_sub(whole.as_ptr().addr())).min(whole.len());
-    Span::new(start, start + part.len())
+fn without_marks(text: &str) -> &str {
+    text.trim_matches(|c: char| !c.is_alphanumeric())
 }
 
-/// The stretches of `span` between these marks.
-fn pieces(text: &str, span: Span, is_mark: impl Fn(char) -> bool) -> impl Iterator<Item = Span> {
-    text[span.range()].split(is_mark).map(move |piece| {
-        trimmed(
-            text,
-            narrowed(text, span, |whole| {
-                let start = piece.as_ptr().addr() - whole.as_ptr().addr();
-                &whole[start..start + piece.len()]
-            }),
-        )
+/// The stretches of a cell, each with whether it is in a code span.
+fn stretches(cell: &str) -> impl Iterator<Item = (&str, bool)> {
+    let mut is_code = false;
+    let parts = cell.split('`').enumerate().filter(|(_, part)| !part.is_empty());
+    parts.map(move |(position, part)| {
+        is_code = position > 0 && !is_code;
+        (part, is_code)
     })
 }
 
 /// The roles of a role cell, without markup, remarks, or the folder and extension of a profile.
-fn names(text: &str, cell: Span) -> Vec<Span> {
-    // A role that is struck out is no longer listed.
-    if text[cell.range()].starts_with("~~") {
-        return Vec::new();
+pub fn names(source: &Arc<Source>, cell: Span) -> Names {
+    let cell = &source.text[cell.range()];
+    let is_joiner = |part: &str| without_marks(part).is_empty() || WORDS.handoffs.joiners.has(without_marks(part));
+    let is_list = stretches(cell).all(|(part, is_code)| is_code || is_joiner(part));
+    let in_code = stretches(cell).filter(|(_, is_code)| *is_code).map(|(part, _)| part.trim().trim_start_matches('@'));
+    let plain = cell.split([']', '(', '—', '–', '<', ':', '`']).next().unwrap_or(cell).split(" - ").next().unwrap_or(cell);
+    // In "tester (runs `make`)" the code span is a remark, while in "Quality (`tester`)" it is the name.
+    let remark = &cell[plain.len()..];
+    let code_is_name = without_marks(plain).is_empty() || without_marks(remark.split('`').next().unwrap_or_default()).is_empty();
+    let mut names: Vec<_> = in_code.filter(|_| code_is_name).take(if is_list { usize::MAX } else { 1 }).collect();
+    if names.is_empty() {
+        let is_name = |name: &&str| {
+            name.split(' ').count() <= LONGEST_PLAIN_NAME && name.chars().all(|c| is_name_character(c) || c == '/' || c.is_whitespace())
+        };
+        names.extend(plain.split(',').flat_map(|part| part.split(" / ")).map(without_marks).filter(is_name));
     }
-    let in_code: Vec<_> = pieces(text, cell, |c| c == '`').skip(1).step_by(2).collect();
-    let is_list =
-        pieces(text, cell, |c| c == '`').step_by(2).all(|between| !text[between.range()].contains(char::is_alphabetic));
-    let plain = || narrowed(text, cell, |cell| cell.split([']', '(', '—', '–', '<', ':']).next().unwrap_or(cell));
-    let parts = match &in_code[..] {
-        [] => pieces(text, plain(), |c| c == ',').collect(),
-        [first, ..] if !is_list => vec![*first],
-        _ => in_code,
-    };
-    let bare = |part| {
-        narrowed(text, part, |part| {
-            let name = part.trim_matches(|c: char| !c.is_alphanumeric());
-            if words::has_file_extension(name) { paths::stem(name).trim_end_matches(".agent") } else { name }
-        })
-    };
-    let is_name = |name: &Span| {
-        let name = &text[name.range()];
-        !name.is_empty() && name.split(' ').count() <= 3 && name.chars().all(|c| is_name_character(c) || c == ' ')
-    };
-    parts.into_iter().map(bare).filter(is_name).collect()
+    let names = names.into_iter().map(|name| if is_profile_file(name) { file_stem(name) } else { name });
+    names.filter(|name| !name.is_empty()).map(|name| located(source, name)).collect()
 }
 
-type Names = Vec<Located<String>>;
+fn is_profile_file(name: &str) -> bool {
+    matches!(words::extension(name), Some("toml" | "md"))
+}
 
-/// The words that surely name whoever gets the work, and the rest. In a phrase, only a word in code, a word with a
-/// hyphen or one for a kind is sure.
-fn handoffs(source: &Arc<Source>, cell: Span) -> (Option<Located<Names>>, Names) {
-    let text = &source.text;
-    let folded = words::fold(&text[cell.range()]);
-    let all = words::split(&folded);
-    if all.is_empty() || WORDS.handoffs.nobody.has(&all.join("_")) {
+pub fn file_stem(path: &str) -> &str {
+    paths::stem(path).trim_end_matches(".agent")
+}
+
+const SEPARATORS: [char; 9] = ['/', ',', ';', '+', '&', '→', '>', '|', '\u{21d2}'];
+
+/// The names that a code span lists, as in `tester/reviewer`.
+pub fn listed_in(name: &Located<String>) -> Names {
+    let parts = name.place.text().split(SEPARATORS).map(without_marks).filter(|part| !part.is_empty());
+    parts.map(|part| located(&name.place.source, part)).collect()
+}
+
+/// The words that surely name whoever gets the work, and the rest. Sure are a code span, a word for a kind, and a
+/// Latin word that stands alone; nothing in brackets is.
+pub fn handoffs(source: &Arc<Source>, span: Span) -> (Option<Located<Names>>, Names) {
+    let cell = &source.text[span.range()];
+    if is_unstated(cell) {
         return (None, Vec::new());
     }
-    let (mut sure, mut others) = (Vec::new(), Vec::new());
-    for part in pieces(text, cell, |c| matches!(c, '/' | ',' | ';' | '+' | '&' | '→' | '>' | '|')) {
-        let words = pieces(text, part, |c| !is_name_character(c))
-            .map(|word| narrowed(text, word, |word| word.trim_matches(['-', '_', '.', '\\'])));
-        let words: Vec<_> = words
-            .filter(|word| word.start < word.end && !text[..word.start].ends_with(['<', '('].as_slice()))
-            .collect();
-        let is_joiner = |word: &Span| WORDS.handoffs.joiners.has(&words::fold(&text[word.range()]));
-        for phrase in words.split(is_joiner) {
-            for &word in phrase {
-                let written = &text[word.range()];
-                let is_code = text[..word.start].ends_with('`') && text[word.end..].starts_with('`');
-                let is_sure = is_code || usual_name(written).is_some() || (phrase.len() == 1 && written.is_ascii());
-                if is_sure { &mut sure } else { &mut others }.push(located(source, word));
+    let (mut sure, mut others, mut is_remark) = (Vec::new(), Vec::new(), false);
+    let is_nobody = WORDS.handoffs.nobody.has(&words::split(&words::fold(cell)).join("_"));
+    let has_code = cell.contains('`');
+    for (stretch, is_code) in stretches(cell).filter(|_| !is_nobody) {
+        if is_code {
+            let name = stretch.trim().trim_start_matches('@');
+            let is_status = name.len() > "SRE".len() && !name.contains(char::is_lowercase);
+            if is_remark || is_status { &mut others } else { &mut sure }.push(name);
+            continue;
+        }
+        for part in stretch.split_inclusive(['(', ')']) {
+            for phrase in phrases(part) {
+                for &word in &phrase {
+                    let stands_alone = phrase.len() == 1 && !has_code && word.is_ascii() && word.starts_with(char::is_alphabetic);
+                    let is_sure = !is_remark && (stands_alone || usual_name(word).is_some());
+                    if is_sure { &mut sure } else { &mut others }.push(word);
+                }
+                if let [first, .., last] = phrase[..] {
+                    let whole = located(source, first).place.span.join(located(source, last).place.span);
+                    others.push(&source.text[whole.range()]);
+                }
             }
-            if let [first, .., last] = phrase {
-                others.push(located(source, first.join(*last)));
-            }
+            is_remark = part.ends_with('(') || (is_remark && !part.ends_with(')'));
         }
     }
-    (Some(source.place(cell).holding(sure)), others)
+    let placed = |words: Vec<&str>| words.into_iter().map(|word| located(source, word)).collect();
+    (Some(source.place(span).holding(placed(sure))), placed(others))
+}
+
+/// The runs of words between separators and words such as "and". HTML tags are no words.
+fn phrases(text: &str) -> Vec<Vec<&str>> {
+    let mut phrases = Vec::new();
+    for part in text.split_inclusive(SEPARATORS).filter(|part| *part != ">") {
+        let part = part.split('<').next().unwrap_or(part);
+        let words = part.split(|c| !is_name_character(c)).map(without_marks).filter(|word| !word.is_empty());
+        let words: Vec<_> = words.collect();
+        phrases.extend(words.split(|word| WORDS.handoffs.joiners.has(&words::fold(word))).map(<[_]>::to_vec));
+    }
+    phrases
 }

@@ -1,22 +1,24 @@
 //! Finds the table in which a team lists its roles.
 
 mod cells;
+mod listing;
+mod vocabulary;
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::cells::Listing;
-pub use self::cells::{is_no_role, usual_name};
+use self::listing::Listing;
+pub use self::vocabulary::{is_no_role, usual_name};
 use super::target::Target;
 use super::words::is_document;
 use super::{Depth, InstructionFile, Instructions, words};
 use crate::failure::{Failure, Result};
 use crate::keyword::Keyword;
 use crate::model::reference::Form;
-use crate::model::registry::Registry;
-use crate::model::{Defect, FileKind, Host, Policy, Session, fold_name};
-use crate::source::Located;
+use crate::model::registry::{Registry, Row};
+use crate::model::{Defect, DefectKind, FileKind, Host, Policy, Session, fold_name};
+use crate::source::{Located, Place};
 use crate::syntax::Passage;
 use crate::workspace::{Files, Lookup};
 use crate::{hosts, paths};
@@ -36,8 +38,9 @@ pub fn find(
         Some(named) => search.named(named)?,
         None => search.discovered(&instructions.files),
     };
-    instructions.registry = found.and_then(|found| found.into_registry(files, &instructions.files));
-    search.defects.retain(|defect| instructions.defects.iter().all(|had| had.place.path() != defect.place.path()));
+    instructions.registry = found.and_then(|found| search.registry(&found, &instructions.files));
+    let reported: FxHashSet<_> = instructions.defects.iter().map(|defect| &defect.place).collect();
+    search.defects.retain(|defect| !reported.contains(&defect.place));
     instructions.defects.extend(search.defects);
     Ok(())
 }
@@ -82,7 +85,7 @@ impl Search<'_> {
             let message = format!("`{real}` has no table with a role column and a write-mode column");
             return Err(refuse(message).with_help("`rolelint roles --format markdown` prints such a table"));
         }
-        let chosen = Some(choose(&listings, &names_within(self.sessions, "")).1).filter(|chosen| !chosen.is_empty());
+        let chosen = Some(choose(&listings, &Names::within(self.sessions, "")).1).filter(|chosen| !chosen.is_empty());
         Ok(Some(Found { scope: String::new(), chosen: chosen.unwrap_or_else(|| vec![0]), listings }))
     }
 
@@ -95,7 +98,7 @@ impl Search<'_> {
         }
         scopes.insert(0, "");
         scopes.dedup();
-        let mut by_home: rustc_hash::FxHashMap<&str, Vec<_>> = Default::default();
+        let mut by_home: FxHashMap<&str, Vec<_>> = Default::default();
         for file in instruction_files {
             file.homes.iter().for_each(|home| by_home.entry(home).or_default().push(file));
         }
@@ -109,23 +112,41 @@ impl Search<'_> {
         let mut seen = FxHashSet::default();
         let read = candidates.iter().filter(|path| seen.insert(*path)).map(|path| self.listings(path));
         let with_tables: Vec<_> = read.filter(|listings| !listings.is_empty()).collect();
-        let best = |names: &FxHashSet<String>| {
+        let best = |names: &Names| {
             let scored = with_tables.iter().rev().map(|listings| (choose(listings, names), listings));
-            let ((_, chosen), listings) = scored
-                .filter(|((matches, _), _)| *matches >= LEAST_MATCHES)
-                .max_by_key(|((matches, _), _)| *matches)?;
+            let ((_, chosen), listings) =
+                scored.filter(|((matches, _), _)| *matches >= LEAST_MATCHES).max_by_key(|((matches, _), _)| *matches)?;
             Some(Found { scope: scope.to_owned(), listings: Arc::clone(listings), chosen })
         };
         let tables: usize = with_tables.iter().map(|listings| listings.len()).sum();
-        let mut names = if tables == 0 { return None } else { names_within(self.sessions, scope) };
+        let mut names = if tables == 0 { return None } else { Names::within(self.sessions, scope) };
         let found = best(&names);
         if self.depth == Depth::Statements || (found.is_some() && tables == 1) {
             return found;
         }
         // The roles of hosts that the caller left out may decide.
         let others = Host::ALL.iter().filter_map(|&host| hosts::read_scope(self.files, self.policy, host, scope));
-        names.extend(names_within(&others.collect::<Vec<_>>(), scope));
+        names.add(&others.collect::<Vec<_>>(), scope);
         best(&names)
+    }
+
+    fn registry(&mut self, found: &Found, instruction_files: &[InstructionFile]) -> Option<Registry> {
+        let chosen = || found.chosen.iter().map(|&at| &found.listings[at]);
+        let place = chosen().next()?.header.clone();
+        let names = Names::within(self.sessions, &found.scope);
+        let rows: Vec<_> = chosen().flat_map(|listing| &listing.rows).map(|row| names.settle(row.clone())).collect();
+        let is_someone = |word: &Located<String>| {
+            names.has(&word.value) || self.policy.role(&word.value).is_some() || is_no_role(&word.value) || usual_name(&word.value).is_some()
+        };
+        let vague = rows.iter().filter(|row| !row.handoff_words.is_empty() && !row.handoff_words.iter().any(is_someone));
+        let vague = vague.filter_map(|row| row.handoffs.as_ref()).filter(|cell| cell.value.is_empty());
+        self.defects.extend(vague.map(|cell| unclear(&cell.place, "a role or a kind to hand off to")));
+        self.defects.extend(chosen().flat_map(|listing| &listing.unclear).map(|cell| unclear(&cell.place, cell.value)));
+        let writing = match instruction_files.iter().find(|file| file.path() == place.path()) {
+            Some(file) => Arc::clone(&file.writing),
+            None => self.files.parse(place.path(), "references", |file| super::references_only(Passage::whole(&file.source))),
+        };
+        Some(Registry { place, scope: found.scope.clone(), rows, writing })
     }
 
     /// `docs/*ROLES*.md`, in any letter case.
@@ -143,8 +164,7 @@ impl Search<'_> {
     fn referred_to(&self, file: &InstructionFile, scope: &str) -> Vec<String> {
         let text = file.writing.passage.text();
         let named = file.writing.references.iter().filter(|one| !matches!(one.form, Form::Role | Form::Image));
-        let targets =
-            named.filter_map(|one| Target::parse(one.target(text))).filter(|target| is_document(&target.path));
+        let targets = named.filter_map(|one| Target::parse(one.target(text))).filter(|target| is_document(&target.path));
         let find = |target: Target<'_>| {
             [paths::parent(file.path()), scope, ""].into_iter().find_map(|base| {
                 match self.files.lookup(&paths::resolve(base, &target.path)?) {
@@ -167,39 +187,70 @@ impl Search<'_> {
     }
 
     fn listings(&self, path: &str) -> Arc<Vec<Listing>> {
-        self.files.consult(path, "registry", |file| cells::listings(&file.source))
+        self.files.consult(path, "registry", |file| listing::listings(&file.source))
     }
 }
 
-/// The folded names of the roles in a scope and below it, and of their files.
-fn names_within(sessions: &[Session], scope: &str) -> FxHashSet<String> {
-    let roles =
-        sessions.iter().filter(|session| paths::is_within(&session.scope, scope)).flat_map(|session| &session.roles);
-    roles.map(|role| fold_name(&role.name.value).into_owned()).collect()
+/// The roles of a scope and of those below it.
+#[derive(Default)]
+struct Names {
+    folded: FxHashSet<String>,
+    /// Each role's name, by the folded stem of its file.
+    by_file: FxHashMap<String, String>,
+}
+
+impl Names {
+    fn within(sessions: &[Session], scope: &str) -> Self {
+        let mut names = Self::default();
+        names.add(sessions, scope);
+        names
+    }
+
+    fn add(&mut self, sessions: &[Session], scope: &str) {
+        for role in sessions.iter().filter(|session| paths::is_within(&session.scope, scope)).flat_map(|session| &session.roles) {
+            let (name, file) = (fold_name(&role.name.value), fold_name(cells::file_stem(role.path())));
+            if file != name {
+                self.by_file.entry(file.into_owned()).or_insert_with(|| role.name.value.clone());
+            }
+            self.folded.insert(name.into_owned());
+        }
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.folded.contains(&*fold_name(name))
+    }
+
+    /// The role of a row that gives the profile's file, where the role is named otherwise.
+    fn of_file(&self, name: &Located<String>) -> Option<&String> {
+        let is_file = name.place.source.text[name.place.span.end..].starts_with('.') && !self.has(&name.value);
+        self.by_file.get(&*fold_name(&name.value)).filter(|_| is_file)
+    }
+
+    /// Decides what only the profiles can: which role a file is, and whether `a/b` is one name or two.
+    fn settle(&self, mut row: Row) -> Row {
+        if let Some(name) = self.of_file(&row.name) {
+            row.name.value.clone_from(name);
+        }
+        if let Some(cell) = &mut row.handoffs {
+            let split = |name: &Located<String>| if self.has(&name.value) { vec![name.clone()] } else { cells::listed_in(name) };
+            cell.value = cell.value.iter().flat_map(split).collect();
+        }
+        row
+    }
 }
 
 /// The table with the most rows that match profiles, and any others with its headings, as a team may list its roles
 /// in groups. Also gives the number of those rows.
-fn choose(listings: &[Listing], names: &FxHashSet<String>) -> (usize, Vec<usize>) {
-    let matches =
-        |at: &usize| listings[*at].rows.iter().filter(|row| names.contains(&*fold_name(&row.name.value))).count();
-    let headings = |at: usize| words::split(&words::fold(listings[at].header.text())).join(" ");
-    let Some(best) = (0..listings.len()).rev().max_by_key(matches) else { return (0, Vec::new()) };
-    let wanted = headings(best);
-    let chosen: Vec<_> = (0..listings.len()).filter(|&at| matches(&at) > 0 && headings(at) == wanted).collect();
-    (chosen.iter().map(matches).sum(), chosen)
+fn choose(listings: &[Listing], names: &Names) -> (usize, Vec<usize>) {
+    let is_match = |row: &&Row| names.has(&row.name.value) || names.of_file(&row.name).is_some();
+    let matches: Vec<_> = listings.iter().map(|listing| listing.rows.iter().filter(is_match).count()).collect();
+    let Some(best) = (0..listings.len()).rev().max_by_key(|&at| matches[at]) else { return (0, Vec::new()) };
+    let is_chosen = |&at: &usize| matches[at] > 0 && listings[at].shape == listings[best].shape;
+    let chosen: Vec<_> = (0..listings.len()).filter(is_chosen).collect();
+    (chosen.iter().map(|&at| matches[at]).sum(), chosen)
 }
 
-impl Found {
-    fn into_registry(self, files: &Files<'_>, instruction_files: &[InstructionFile]) -> Option<Registry> {
-        let place = self.listings.get(*self.chosen.first()?)?.header.clone();
-        let rows = self.chosen.iter().flat_map(|&at| self.listings[at].rows.iter().cloned()).collect();
-        let writing = match instruction_files.iter().find(|file| file.path() == place.path()) {
-            Some(file) => Arc::clone(&file.writing),
-            None => {
-                files.parse(place.path(), "references", |file| super::references_only(Passage::whole(&file.source)))
-            }
-        };
-        Some(Registry { place, scope: self.scope, rows, writing })
-    }
+fn unclear(cell: &Place, wanted: &str) -> Defect {
+    let detail = format!("this cell of the registry doesn't give {wanted}");
+    Defect::new(DefectKind::Ambiguous, FileKind::Other, detail, cell.clone())
 }
