@@ -109,7 +109,11 @@ fn the_likely_target_is_suggested() {
     ];
     for (text, meant) in cases {
         let found = report(&[&TREE[..], &[("AGENTS.md", text)]].concat()).findings;
-        assert_eq!(found.iter().map(|one| &*one.help).collect::<Vec<_>>(), [format!("did you mean `{meant}`?")], "{text}");
+        assert_eq!(
+            found.iter().map(|one| &*one.help).collect::<Vec<_>>(),
+            [format!("did you mean `{meant}`?")],
+            "{text}"
+        );
     }
 }
 
@@ -151,7 +155,8 @@ fn other_names_need_not() {
 
 #[test]
 fn a_link_in_an_escaped_string_is_marked_where_it_is_written() {
-    let profile = "name = 'a'\ndescription = 'b'\ndeveloper_instructions = \"Say \\\"\\u0434a\\\".\\nRead [it](gone.md).\"";
+    let profile =
+        "name = 'a'\ndescription = 'b'\ndeveloper_instructions = \"Say \\\"\\u0434a\\\".\\nRead [it](gone.md).\"";
     assert_eq!(marked("broken-reference", &[(".codex/agents/a.toml", profile)]), ["[it](gone.md)"]);
 }
 
@@ -162,7 +167,8 @@ fn a_template_for_another_project_is_not_held_to_this_one() {
 
 #[test]
 fn imports_are_followed_as_each_host_does() {
-    let chain = [("a.md", "@b.md"), ("b.md", "@c.md @a.md"), ("c.md", "@d.md"), ("d.md", "@e.md"), ("e.md", "@gone.md")];
+    let chain =
+        [("a.md", "@b.md"), ("b.md", "@c.md @a.md"), ("c.md", "@d.md"), ("d.md", "@e.md"), ("e.md", "@gone.md")];
     let from = |entry: &str| findings(&[&chain[..], &[(entry, "@a.md, thanks @someone, see @scope/package")]].concat());
     assert_eq!(from("CLAUDE.md"), ["instructions-truncated d.md: @e.md"]);
     assert_eq!(from("GEMINI.md"), ["broken-reference e.md: @gone.md"]);
@@ -174,11 +180,19 @@ fn imports_are_followed_as_each_host_does() {
 
 #[test]
 fn each_hosts_files_are_read() {
-    let paths = ["a/AGENTS.md", ".claude/CLAUDE.md", ".claude/rules/a/b.md", "a/GEMINI.md", ".cursor/rules/a.mdc", ".cursorrules"];
+    let paths = [
+        "a/AGENTS.md",
+        ".claude/CLAUDE.md",
+        ".claude/rules/a/b.md",
+        "a/GEMINI.md",
+        ".cursor/rules/a.mdc",
+        ".cursorrules",
+    ];
     for path in paths {
         assert_eq!(marked("broken-reference", &[(path, "[a](gone.md)")]), ["[a](gone.md)"], "{path}");
     }
-    let fallback = [(".codex/config.toml", "project_doc_fallback_filenames = ['TEAM.md']"), ("TEAM.md", "[a](gone.md)")];
+    let fallback =
+        [(".codex/config.toml", "project_doc_fallback_filenames = ['TEAM.md']"), ("TEAM.md", "[a](gone.md)")];
     assert_eq!(marked("broken-reference", &fallback), ["[a](gone.md)"]);
 }
 
@@ -186,7 +200,12 @@ fn each_hosts_files_are_read() {
 fn the_budget_counts_bytes_from_the_root_down() {
     let cut = |budget: usize| {
         let config = format!("project_doc_max_bytes = {budget}");
-        let files = [(".codex/config.toml", &*config), ("AGENTS.md", "абвгд\n"), ("a/AGENTS.md", "one two"), ("b/AGENTS.md", "one two")];
+        let files = [
+            (".codex/config.toml", &*config),
+            ("AGENTS.md", "абвгд\n"),
+            ("a/AGENTS.md", "one two"),
+            ("b/AGENTS.md", "one two"),
+        ];
         marked("instructions-truncated", &files)
     };
     assert_eq!((cut(18), cut(15), cut(4)), (vec![], vec!["two".to_owned()], vec!["вгд".to_owned()]));
@@ -195,8 +214,43 @@ fn the_budget_counts_bytes_from_the_root_down() {
 #[test]
 fn any_text_is_scanned_without_a_panic() {
     let pieces = [
-        "`", "```", "[", "](", ")", "]:", "<!--", "-->", "<a href=\"", "\"", "\n", "\r\n", "    ", " ", "|", "\t", "@", "/", "..", "#",
-        "docs/", "a.md", "я", "агенту ", " рол", " agent", "ask ", "_type:", "**", "«", "。", "%", "\\", ".", "- ", "e.g.", "a-tester",
+        "`",
+        "```",
+        "[",
+        "](",
+        ")",
+        "]:",
+        "<!--",
+        "-->",
+        "<a href=\"",
+        "\"",
+        "\n",
+        "\r\n",
+        "    ",
+        " ",
+        "|",
+        "\t",
+        "@",
+        "/",
+        "..",
+        "#",
+        "docs/",
+        "a.md",
+        "я",
+        "агенту ",
+        " рол",
+        " agent",
+        "ask ",
+        "_type:",
+        "**",
+        "«",
+        "。",
+        "%",
+        "\\",
+        ".",
+        "- ",
+        "e.g.",
+        "a-tester",
         "| Role | Mode | Next |\n|--|--|--|\n| tester | ro | x |\n| code-reviewer | ro |",
     ];
     let mut random = fastrand::Rng::with_seed(7);

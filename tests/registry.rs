@@ -40,7 +40,10 @@ fn every_layout_declares_the_same() {
     ];
     for layout in layouts {
         let found = with_team(&[(REGISTRY, layout)], findings);
-        assert!(matches!(&found[..], [one] if one.starts_with("read-only-role-can-write .codex/agents/tester")), "{found:?}\n{layout}");
+        assert!(
+            matches!(&found[..], [one] if one.starts_with("read-only-role-can-write .codex/agents/tester")),
+            "{found:?}\n{layout}"
+        );
     }
 }
 
@@ -72,7 +75,10 @@ fn a_hand_off_is_read_however_it_is_worded() {
 #[test]
 fn a_misspelt_hand_off_is_one_finding() {
     assert_eq!(of_row("| backend | inherit | testr |", ""), ["unknown-role: testr"]);
-    assert_eq!(of_row("| backend | inherit | — |", "roles.backend.hands-off-to = ['testr']"), ["unknown-role: 'testr'"]);
+    assert_eq!(
+        of_row("| backend | inherit | — |", "roles.backend.hands-off-to = ['testr']"),
+        ["unknown-role: 'testr'"]
+    );
 }
 
 #[test]
@@ -115,7 +121,8 @@ fn a_broken_profile_causes_no_cascade() {
 
 #[test]
 fn a_row_may_give_the_file_of_a_role_with_another_name() {
-    let (registry, profile) = (table("| backend | inherit | — |\n| `art.toml` | read-only | — |"), codex_profile("painter", ""));
+    let (registry, profile) =
+        (table("| backend | inherit | — |\n| `art.toml` | read-only | — |"), codex_profile("painter", ""));
     let found = with_team(&[(REGISTRY, &registry), (".codex/agents/art.toml", &profile)], findings);
     assert!(matches!(&found[..], [one] if one.starts_with("read-only-role-can-write .codex/agents/art")), "{found:?}");
 }
@@ -125,7 +132,10 @@ fn the_registry_is_found_where_the_instructions_lead() {
     let registry = table("");
     let used = |files: &[(&str, &str)]| with_team(files, report).registry;
     assert_eq!(used(&[("AGENTS.md", &registry)]).as_deref(), Some("AGENTS.md"));
-    assert_eq!(used(&[("AGENTS.md", "See `team/who.md`."), ("team/who.md", &registry)]).as_deref(), Some("team/who.md"));
+    assert_eq!(
+        used(&[("AGENTS.md", "See `team/who.md`."), ("team/who.md", &registry)]).as_deref(),
+        Some("team/who.md")
+    );
     assert_eq!(used(&[("team/who.md", &registry)]), None);
     let named = [("rolelint.toml", "registry = 'team/who.md'"), ("team/who.md", &registry)];
     assert_eq!(with_team(&named, |files| marked("unregistered-role", files)).len(), 1);

@@ -42,7 +42,7 @@ pub fn gather(files: &Files<'_>, sessions: &[Session], entries: &[Entry], depth:
             if !expands || !followed.insert((real.clone(), entry.host)) {
                 continue;
             }
-            for (place, import) in imports(files, writing, &entry.path) {
+            for (place, import) in imports(files, writing, &entry) {
                 match import {
                     None => instructions.defects.push(outside(place)),
                     Some(path) if hops < most_hops => wave.push(Entry { path, ..entry.clone() }),
@@ -89,18 +89,19 @@ fn note(found: &mut BTreeMap<String, InstructionFile>, writing: &Arc<Writing>, e
 }
 
 /// The real path of each imported text, or `None` for one outside the repository.
-fn imports(files: &Files<'_>, writing: &Writing, found_as: &str) -> Vec<(Place, Option<String>)> {
+fn imports(files: &Files<'_>, writing: &Writing, entry: &Entry) -> Vec<(Place, Option<String>)> {
     let (passage, mut imports) = (&writing.passage, Vec::new());
     for import in writing.references.iter().filter(|reference| reference.form == Form::Import) {
         let Some(Target { path, .. }) = Target::parse(import.target(passage.text())) else { continue };
-        let from = |file: &str| {
-            let inside = paths::resolve(paths::parent(file), &path).filter(|_| !paths::is_absolute(&path));
+        let from = |folder: &str| {
+            let inside = paths::resolve(folder, &path).filter(|_| !paths::is_absolute(&path));
             inside.map_or(Lookup::Outside, |path| files.lookup(&path))
         };
-        match Some(from(&passage.source().path))
-            .filter(|real| *real != Lookup::Missing)
-            .unwrap_or_else(|| from(found_as))
-        {
+        let fallbacks = [paths::parent(&entry.path), &entry.home, ""].into_iter().map(from);
+        let mut tried = [from(paths::parent(&passage.source().path))]
+            .into_iter()
+            .chain(fallbacks.filter(|one| *one != Lookup::Outside));
+        match tried.find(|one| *one != Lookup::Missing).unwrap_or(Lookup::Missing) {
             Lookup::File(real) if words::is_prose_file(&real) && files.is_visible(&real) => {
                 imports.push((passage.place(import.span), Some(real)));
             }

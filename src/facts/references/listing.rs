@@ -28,6 +28,8 @@ fact! {
         kind: RoleKind,
         /// The registry's file, marked at the table's header.
         registry: Located<&'a str>,
+        /// The registry's path names another host, as `docs/codex-roles.md` does.
+        other_host: bool,
         readable: bool,
         borrowed: bool,
         collected: bool,
@@ -83,6 +85,11 @@ fact! {
 fn unlisted(setup: &Setup<'_>, emit: Sink<'_>) {
     let Some(registry) = &setup.instructions.registry else { return };
     let roster = Roster::new(setup);
+    let path = words::fold(registry.place.path());
+    let hosts: Vec<_> = words::split(&path).into_iter().filter_map(Host::parse).collect();
+    // CLAUDE.md is only where one host looks for instructions.
+    let is_for_some =
+        !hosts.is_empty() && setup.instructions.files.iter().all(|file| file.path() != registry.place.path());
     let in_scope = setup.roles().filter(|role| paths::is_within(&role.scope, &registry.scope));
     for role in in_scope.filter(|role| roster.row(&role.name.value).is_none()) {
         emit(&ProfileFact {
@@ -92,6 +99,7 @@ fn unlisted(setup: &Setup<'_>, emit: Sink<'_>) {
             scope: &role.scope,
             kind: role.standing.kind,
             registry: registry.place.clone().holding(registry.place.path()),
+            other_host: is_for_some && !hosts.contains(&role.host),
             readable: role.is_readable,
             borrowed: role.is_borrowed,
             collected: role.is_collected,

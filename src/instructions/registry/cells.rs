@@ -42,14 +42,17 @@ pub fn names(source: &Arc<Source>, cell: Span) -> Names {
     let is_joiner = |part: &str| without_marks(part).is_empty() || WORDS.handoffs.joiners.has(without_marks(part));
     let is_list = stretches(cell).all(|(part, is_code)| is_code || is_joiner(part));
     let in_code = stretches(cell).filter(|(_, is_code)| *is_code).map(|(part, _)| part.trim().trim_start_matches('@'));
-    let plain = cell.split([']', '(', '—', '–', '<', ':', '`']).next().unwrap_or(cell).split(" - ").next().unwrap_or(cell);
+    let plain =
+        cell.split([']', '(', '—', '–', '<', ':', '`']).next().unwrap_or(cell).split(" - ").next().unwrap_or(cell);
     // In "tester (runs `make`)" the code span is a remark, while in "Quality (`tester`)" it is the name.
     let remark = &cell[plain.len()..];
-    let code_is_name = without_marks(plain).is_empty() || without_marks(remark.split('`').next().unwrap_or_default()).is_empty();
+    let code_is_name =
+        without_marks(plain).is_empty() || without_marks(remark.split('`').next().unwrap_or_default()).is_empty();
     let mut names: Vec<_> = in_code.filter(|_| code_is_name).take(if is_list { usize::MAX } else { 1 }).collect();
     if names.is_empty() {
         let is_name = |name: &&str| {
-            name.split(' ').count() <= LONGEST_PLAIN_NAME && name.chars().all(|c| is_name_character(c) || c == '/' || c.is_whitespace())
+            name.split(' ').count() <= LONGEST_PLAIN_NAME
+                && name.chars().all(|c| is_name_character(c) || c == '/' || c.is_whitespace())
         };
         names.extend(plain.split(',').flat_map(|part| part.split(" / ")).map(without_marks).filter(is_name));
     }
@@ -93,7 +96,8 @@ pub fn handoffs(source: &Arc<Source>, span: Span) -> (Option<Located<Names>>, Na
         for part in stretch.split_inclusive(['(', ')']) {
             for phrase in phrases(part) {
                 for &word in &phrase {
-                    let stands_alone = phrase.len() == 1 && !has_code && word.is_ascii() && word.starts_with(char::is_alphabetic);
+                    let stands_alone =
+                        phrase.len() == 1 && !has_code && word.is_ascii() && word.starts_with(char::is_alphabetic);
                     let is_sure = !is_remark && (stands_alone || usual_name(word).is_some());
                     if is_sure { &mut sure } else { &mut others }.push(word);
                 }

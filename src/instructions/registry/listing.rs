@@ -59,7 +59,10 @@ fn readings(source: &Arc<Source>, header: &table::Row, rows: &[table::Row]) -> V
         let modes = cells().filter(|cell| write_mode(cell, &headings[at]).is_some()).count();
         (modes > 0 && modes * 2 >= cells().filter(|cell| !is_unstated(cell)).count()).then_some((modes, at))
     };
-    let best = under(&WORDS.headings.mode).take(MOST_ROLE_COLUMNS).filter_map(modes_in).min_by_key(|&(modes, _)| usize::MAX - modes);
+    let best = under(&WORDS.headings.mode)
+        .take(MOST_ROLE_COLUMNS)
+        .filter_map(modes_in)
+        .min_by_key(|&(modes, _)| usize::MAX - modes);
     let Some((_, mode)) = best else { return Vec::new() };
     let handoff = under(&WORDS.headings.handoff).find(|&at| at != mode);
     let is_free = |at: &usize| *at != mode && Some(*at) != handoff;
@@ -100,8 +103,10 @@ impl Listing {
             }
             Some(source.place(cell).holding(mode?))
         });
-        let kind = columns.kind.and_then(cell).and_then(|cell| Some(source.place(cell).holding(kind_named(written(cell))?)));
-        let (handoffs, handoff_words) = columns.handoff.and_then(cell).map(|cell| cells::handoffs(source, cell)).unwrap_or_default();
+        let kind =
+            columns.kind.and_then(cell).and_then(|cell| Some(source.place(cell).holding(kind_named(written(cell))?)));
+        let (handoffs, handoff_words) =
+            columns.handoff.and_then(cell).map(|cell| cells::handoffs(source, cell)).unwrap_or_default();
         self.rows.extend(names.into_iter().map(|name| Row {
             place: source.place(row.span),
             name,

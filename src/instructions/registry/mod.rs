@@ -12,7 +12,7 @@ use self::listing::Listing;
 pub use self::vocabulary::{is_no_role, usual_name};
 use super::target::Target;
 use super::words::is_document;
-use super::{Depth, InstructionFile, Instructions, words};
+use super::{Depth, InstructionFile, Instructions};
 use crate::failure::{Failure, Result};
 use crate::keyword::Keyword;
 use crate::model::reference::Form;
@@ -114,8 +114,9 @@ impl Search<'_> {
         let with_tables: Vec<_> = read.filter(|listings| !listings.is_empty()).collect();
         let best = |names: &Names| {
             let scored = with_tables.iter().rev().map(|listings| (choose(listings, names), listings));
-            let ((_, chosen), listings) =
-                scored.filter(|((matches, _), _)| *matches >= LEAST_MATCHES).max_by_key(|((matches, _), _)| *matches)?;
+            let ((_, chosen), listings) = scored
+                .filter(|((matches, _), _)| *matches >= LEAST_MATCHES)
+                .max_by_key(|((matches, _), _)| *matches)?;
             Some(Found { scope: scope.to_owned(), listings: Arc::clone(listings), chosen })
         };
         let tables: usize = with_tables.iter().map(|listings| listings.len()).sum();
@@ -136,15 +137,21 @@ impl Search<'_> {
         let names = Names::within(self.sessions, &found.scope);
         let rows: Vec<_> = chosen().flat_map(|listing| &listing.rows).map(|row| names.settle(row.clone())).collect();
         let is_someone = |word: &Located<String>| {
-            names.has(&word.value) || self.policy.role(&word.value).is_some() || is_no_role(&word.value) || usual_name(&word.value).is_some()
+            names.has(&word.value)
+                || self.policy.role(&word.value).is_some()
+                || is_no_role(&word.value)
+                || usual_name(&word.value).is_some()
         };
-        let vague = rows.iter().filter(|row| !row.handoff_words.is_empty() && !row.handoff_words.iter().any(is_someone));
+        let vague =
+            rows.iter().filter(|row| !row.handoff_words.is_empty() && !row.handoff_words.iter().any(is_someone));
         let vague = vague.filter_map(|row| row.handoffs.as_ref()).filter(|cell| cell.value.is_empty());
         self.defects.extend(vague.map(|cell| unclear(&cell.place, "a role or a kind to hand off to")));
         self.defects.extend(chosen().flat_map(|listing| &listing.unclear).map(|cell| unclear(&cell.place, cell.value)));
         let writing = match instruction_files.iter().find(|file| file.path() == place.path()) {
             Some(file) => Arc::clone(&file.writing),
-            None => self.files.parse(place.path(), "references", |file| super::references_only(Passage::whole(&file.source))),
+            None => self
+                .files
+                .parse(place.path(), "references", |file| super::references_only(Passage::whole(&file.source))),
         };
         Some(Registry { place, scope: found.scope.clone(), rows, writing })
     }
@@ -164,7 +171,8 @@ impl Search<'_> {
     fn referred_to(&self, file: &InstructionFile, scope: &str) -> Vec<String> {
         let text = file.writing.passage.text();
         let named = file.writing.references.iter().filter(|one| !matches!(one.form, Form::Role | Form::Image));
-        let targets = named.filter_map(|one| Target::parse(one.target(text))).filter(|target| is_document(&target.path));
+        let targets =
+            named.filter_map(|one| Target::parse(one.target(text))).filter(|target| is_document(&target.path));
         let find = |target: Target<'_>| {
             [paths::parent(file.path()), scope, ""].into_iter().find_map(|base| {
                 match self.files.lookup(&paths::resolve(base, &target.path)?) {
@@ -207,7 +215,9 @@ impl Names {
     }
 
     fn add(&mut self, sessions: &[Session], scope: &str) {
-        for role in sessions.iter().filter(|session| paths::is_within(&session.scope, scope)).flat_map(|session| &session.roles) {
+        for role in
+            sessions.iter().filter(|session| paths::is_within(&session.scope, scope)).flat_map(|session| &session.roles)
+        {
             let (name, file) = (fold_name(&role.name.value), fold_name(cells::file_stem(role.path())));
             if file != name {
                 self.by_file.entry(file.into_owned()).or_insert_with(|| role.name.value.clone());
@@ -232,7 +242,9 @@ impl Names {
             row.name.value.clone_from(name);
         }
         if let Some(cell) = &mut row.handoffs {
-            let split = |name: &Located<String>| if self.has(&name.value) { vec![name.clone()] } else { cells::listed_in(name) };
+            let split = |name: &Located<String>| {
+                if self.has(&name.value) { vec![name.clone()] } else { cells::listed_in(name) }
+            };
             cell.value = cell.value.iter().flat_map(split).collect();
         }
         row
