@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 const POLICY: &str = r#"
 roles.reviewer.writes = ["reports/**", "notes/*.md"]
-roles.tester.writes = ["reports/**"]
+roles.tester.writes = ["reports/**", "notes/*.md"]
 roles.orchestrator.access = "read-only"
 roles.explorer.access = "read-only"
 main.may = ["make deploy-stage", "./scripts/ship.sh", "git push"]
