@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::words::{self, Words};
-use crate::data;
 use crate::model::reference::Cue;
 use crate::source::Span;
+use crate::{data, paths};
 
 /// Bytes of a sentence that are read on each side of a mention.
 const SENTENCE_REACH: usize = 300;
@@ -23,6 +23,8 @@ struct Lists {
     before: Words,
     sentence: Words,
     heading: Words,
+    folder: Words,
+    name: Words,
     path: Words,
 }
 
@@ -30,7 +32,7 @@ static LISTS: LazyLock<BTreeMap<Cue, Lists>> = LazyLock::new(|| data::load(inclu
 
 /// Most words are in no list, and one look tells.
 static ANY: LazyLock<Words> = LazyLock::new(|| {
-    Words::union(LISTS.values().flat_map(|lists| [&lists.before, &lists.sentence, &lists.heading, &lists.path]))
+    Words::union(LISTS.values().flat_map(|lists| [&lists.before, &lists.sentence, &lists.heading, &lists.name]))
 });
 
 #[derive(Default)]
@@ -52,7 +54,13 @@ impl Cues {
         let clause = without_siblings(before).rsplit([',', ';', '—', '|']).next().unwrap_or_default();
         let clause = words::fold(clause);
         let words = plain_words(&clause);
-        self.add(&words[words.len().saturating_sub(GOVERNING_WORDS)..], |lists| &lists.before);
+        let mut own = Self::default();
+        own.add(&words[words.len().saturating_sub(GOVERNING_WORDS)..], |lists| &lists.before);
+        // The nearer verb decides: in "write tests as described in", nobody writes the file.
+        if own.0.iter().rfind(|cue| matches!(cue, Cue::Cited | Cue::Output)) == Some(&Cue::Cited) {
+            own.0.retain(|cue| *cue != Cue::Output);
+        }
+        self.0.append(&mut own.0);
     }
 
     fn sorted(mut self) -> Vec<Cue> {
@@ -62,10 +70,17 @@ impl Cues {
     }
 }
 
-/// What the names in a path say of it.
-pub fn of_path(path: &str) -> Vec<Cue> {
-    let mut cues = Cues::default();
-    cues.add(&words::split(&words::fold(path)), |lists| &lists.path);
+/// What the names in a path say of it, given how many of the last ones don't exist.
+pub fn of_path(path: &str, missing_parts: usize) -> Vec<Cue> {
+    let (mut cues, folded) = (Cues::default(), words::fold(path));
+    cues.add(&words::split(paths::file_name(&folded)), |lists| &lists.name);
+    let names = folded.trim_end_matches('/').rsplit('/').take(missing_parts.max(2));
+    let whole = words::split(&folded).join("_");
+    for (cue, lists) in LISTS.iter() {
+        let is_meant =
+            lists.path.has(&whole) || names.clone().any(|name| lists.folder.has(name.trim_matches(['.', '_'])));
+        cues.0.extend(is_meant.then_some(*cue));
+    }
     cues.sorted()
 }
 
@@ -174,7 +189,8 @@ mod tests {
 
     #[test]
     fn only_the_words_that_govern_a_mention_count() {
-        let cases: [(&str, &[Cue]); 9] = [
+        let cases: [(&str, &[Cue]); 10] = [
+            ("Write tests as described in `X`.", &[Cited]),
             ("Create a report. Then see `X`.", &[Cited]),
             ("Before you write code, read `X`.", &[Cited]),
             ("Write `a/b.md`, `a/c.md` and `X`.", &[Output]),

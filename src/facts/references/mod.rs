@@ -3,6 +3,8 @@
 mod delivery;
 mod handoff;
 mod listing;
+mod named_paths;
+mod named_roles;
 mod namesakes;
 mod reference;
 mod resolve;

@@ -50,6 +50,9 @@ pub fn resolve(files: &Files<'_>, bases: &[&str], written: &str) -> Resolution {
     if paths::is_absolute(written) && !written.starts_with('/') {
         return Resolution::Other(State::Outside);
     }
+    if named_parts(written).next() == Some(".git") {
+        return Resolution::Other(State::Ignored);
+    }
     let (mut tried, mut unseen) = (Vec::new(), None);
     for (position, &base) in bases.iter().enumerate() {
         let Some(path) = paths::resolve(base, written) else {
@@ -85,6 +88,11 @@ pub fn resolve(files: &Files<'_>, bases: &[&str], written: &str) -> Resolution {
         Some(gap) if !gap.is_out_of_sight(files) => Resolution::Missing(gap),
         _ => Resolution::Other(State::Unknown),
     }
+}
+
+/// Long names share much by chance, so a share of their length is too wide a margin.
+fn is_slip(one: &str, other: &str) -> bool {
+    strsim::osa_distance(&one.to_lowercase(), &other.to_lowercase()) <= 2
 }
 
 fn named_parts(path: &str) -> impl Iterator<Item = &str> {
@@ -136,7 +144,7 @@ impl Gap {
                 let extension = words::extension(part);
                 let alike =
                     || names().filter(|name| words::extension(name) == extension && digits(name) == digits(part));
-                let stem = closest(stem, alike().map(paths::stem))?;
+                let stem = closest(stem, alike().map(paths::stem)).filter(|own| is_slip(own, stem))?;
                 alike().find(|name| paths::stem(name) == stem)
             };
             let name = names().find(|name| name.eq_ignore_ascii_case(part)).or_else(same_stem).or_else(similar)?;

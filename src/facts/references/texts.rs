@@ -1,5 +1,6 @@
 //! The texts whose references are checked.
 
+use super::reference::Mention;
 use crate::instructions::words;
 use crate::model::{Role, Writing};
 use crate::setup::Setup;
@@ -43,6 +44,10 @@ impl<'a> Text<'a> {
         }
         let is_sample = homes.iter().all(|home| !home.is_empty() && words::is_sample_folder(home));
         Self { writing, origin, role: None, bases, has_imports: false, is_sample }
+    }
+
+    pub fn mentions(&'a self) -> impl Iterator<Item = Mention<'a>> {
+        self.writing.references.iter().map(move |reference| Mention { text: self, reference })
     }
 }
 

@@ -27,6 +27,8 @@ struct Vocabulary {
     using: Words,
     things: Words,
     no_names: Words,
+    not_addressed: Words,
+    tool_verbs: Words,
     doers: Words,
     joiners: Words,
 }
@@ -194,7 +196,11 @@ impl Phrase {
         let previous = word(before);
         let following = noun(&word(after));
         let noun = following.or_else(|| noun(&previous));
-        let may_be_object = || !previous.is_ascii() || &*previous == "to" || WORDS.delegating.has(&previous);
+        let may_be_object = || match &*previous {
+            "to" => true,
+            word if word.is_ascii() => WORDS.delegating.has(word),
+            word => !WORDS.not_addressed.has(word),
+        };
         if noun.is_none() && !may_be_object() {
             return None;
         }
@@ -215,7 +221,7 @@ impl Phrase {
         let is_possible = delegates || matches!(self.noun, Some(Noun::Agent | Noun::Subagent));
         let folded = words::fold(name);
         let is_constant = name.len() > "SRE".len() && !name.contains(char::is_lowercase);
-        if !is_possible || is_constant || WORDS.no_names.has(&folded) || noun(&folded).is_some() {
+        if !is_possible || is_constant || WORDS.no_names.has(&folded) || noun(&folded).is_some() || is_tool(&folded) {
             return None;
         }
         let is_doer = is_doer(&folded);
@@ -231,6 +237,11 @@ impl Phrase {
             _ => self.verb.is_some() && (self.noun_follows || !name.contains('_')),
         })
     }
+}
+
+fn is_tool(name: &str) -> bool {
+    let is_verb = |word: &str| [&WORDS.delegating, &WORDS.using, &WORDS.tool_verbs].iter().any(|verbs| verbs.has(word));
+    name.split_once('_').is_some_and(|(first, _)| is_verb(first))
 }
 
 /// Whether a name is by itself that of someone who does a job.
