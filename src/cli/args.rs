@@ -30,6 +30,10 @@ pub enum Command {
     Baseline,
     /// Check one Codex tool call, as a hook that makes read-only real
     Guard(super::guard::Guard),
+    /// Print the JSON Schema of the policy file or of a rule file
+    Schema(super::generate::Schema),
+    /// Print a shell's completion script
+    Completions(super::generate::Completions),
 }
 
 #[derive(Debug, Args)]

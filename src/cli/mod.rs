@@ -2,6 +2,7 @@
 
 mod args;
 mod check;
+mod generate;
 mod guard;
 mod rules;
 
@@ -53,6 +54,8 @@ fn run(command: Command) -> Result<Exit> {
         Command::Baseline => check::baseline(),
         Command::Explain(args) => rules::explain(&args),
         Command::Guard(args) => guard::run(&args),
+        Command::Schema(args) => generate::schema(&args),
+        Command::Completions(args) => generate::completions(&args),
         Command::Test => rules::test(),
     }
 }
