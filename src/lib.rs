@@ -3,6 +3,7 @@
 pub mod cards;
 pub mod cli;
 pub mod commands;
+pub mod compare;
 pub mod data;
 pub mod engine;
 pub mod facts;

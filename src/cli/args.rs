@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::report::Format;
+use crate::report::{Format, changes, roles};
 
 /// Works out what each AI-agent role in a repository can really do, and fails when that breaks the team's policy.
 ///
@@ -22,6 +22,10 @@ pub struct Cli {
 pub enum Command {
     /// Check profiles, settings, instructions and task cards (the default)
     Check(Check),
+    /// Show what each role can really do on each host
+    Roles(Roles),
+    /// Show the rights gained and lost since a revision; exit 1 if any widened
+    Diff(Diff),
     /// List the rules, or show one with its examples
     Explain(Explain),
     /// Run the examples in the project's own rule files
@@ -63,6 +67,23 @@ pub struct Check {
     /// With --card: the revision at which the change starts [default: HEAD]
     #[arg(long, value_name = "REF", requires = "card")]
     pub since: Option<String>,
+}
+
+#[derive(Debug, Args)]
+pub struct Roles {
+    /// Only this role, with the lines that give it each right
+    pub name: Option<String>,
+    #[arg(long, value_enum, default_value_t)]
+    pub format: roles::Format,
+}
+
+#[derive(Debug, Args)]
+pub struct Diff {
+    /// The revision to compare the work tree with
+    #[arg(value_name = "REF", default_value = "HEAD")]
+    pub since: String,
+    #[arg(long, value_enum, default_value_t)]
+    pub format: changes::Format,
 }
 
 #[derive(Debug, Args)]

@@ -4,6 +4,7 @@ mod args;
 mod check;
 mod generate;
 mod guard;
+mod rights;
 mod rules;
 
 use std::io::{self, BufWriter, IsTerminal, Write};
@@ -51,6 +52,8 @@ pub fn main() -> u8 {
 fn run(command: Command) -> Result<Exit> {
     match command {
         Command::Check(args) => check::run(&args),
+        Command::Roles(args) => rights::roles(&args),
+        Command::Diff(args) => rights::diff(&args),
         Command::Baseline => check::baseline(),
         Command::Explain(args) => rules::explain(&args),
         Command::Guard(args) => guard::run(&args),

@@ -38,6 +38,8 @@ fact! {
         honoured: bool,
         /// For a restriction that the host ignores, the spelling that works.
         instead: Option<&'a str>,
+        /// This very text gives a role that is declared read-only a way to write.
+        door_of_read_only: bool,
         host: Host,
         scope: &'a str,
         role: Option<&'a str>,
@@ -87,7 +89,11 @@ impl Keys<'_> {
 fn controls(setup: &Setup<'_>, emit: Sink<'_>) {
     for session in &setup.sessions {
         session.controls.par_iter().for_each(|control| {
+            let mut roles =
+                control.role.iter().filter(|_| !control.is_honoured).flat_map(|name| setup.roles_named(name));
+            let is_door = |role: &Role| role.doors.iter().any(|door| door.place == control.place);
             emit(&ControlFact {
+                door_of_read_only: roles.any(|role| role.is_read_only() && is_door(role)),
                 key: control.place.clone().holding(&control.key),
                 value: &control.value,
                 effect: control.effect,

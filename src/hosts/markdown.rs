@@ -59,7 +59,9 @@ impl MarkdownProfile {
                 Err(error) if error.over_limit => (None, body, flaw(error, Vec::new())),
                 Err(error) => {
                     let (root, unquoted) = with_quotes_added(source, yaml);
-                    (Some(root), body, flaw(error, unquoted))
+                    let lacks_quotes =
+                        unquoted.first().map(|&entry| SyntaxError::new("this value needs quotes", entry));
+                    (Some(root), body, flaw(lacks_quotes.unwrap_or(error), unquoted))
                 }
             },
         };

@@ -18,6 +18,8 @@ pub struct Site<'a> {
     pub(super) scope: &'a str,
     /// Profiles that the policy lists outside the host's own folders.
     pub(super) collected: &'a [String],
+    /// The caller wants the session even if the scope holds nothing for the host.
+    pub(super) is_wanted: bool,
 }
 
 impl Site<'_> {
@@ -104,7 +106,7 @@ impl Site<'_> {
             session.limits.push(Limit { subagents: None, key: None, place: None, counts_main: false });
         }
         let is_empty = session.roles.is_empty() && session.configs.is_empty() && session.defects.is_empty();
-        (!is_empty || !session.controls.is_empty() || !session.hooks.is_empty()).then_some(session)
+        (self.is_wanted || !is_empty || !session.controls.is_empty() || !session.hooks.is_empty()).then_some(session)
     }
 }
 

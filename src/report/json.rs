@@ -71,19 +71,29 @@ impl<'a> From<&'a Finding> for Entry<'a> {
     }
 }
 
-/// One finding to a line, so that the output also reads and diffs well.
 pub fn write(out: &mut dyn io::Write, report: &Report) -> io::Result<()> {
-    const FINDINGS_PER_TASK: usize = 128;
-    let chunks = report.findings.par_chunks(FINDINGS_PER_TASK).map(|findings| {
+    write_lines(out, &format!("\"files_checked\":{},\"findings\"", report.files_checked), &report.findings, Entry::from)
+}
+
+/// A versioned object that ends with a list, one item to a line, so that the output also reads and diffs well.
+/// `keys` is the JSON between the version and that list's colon.
+pub(super) fn write_lines<'a, T: Sync, Line: Serialize>(
+    out: &mut dyn io::Write,
+    keys: &str,
+    items: &'a [T],
+    line: impl Fn(&'a T) -> Line + Sync,
+) -> io::Result<()> {
+    const ITEMS_PER_TASK: usize = 128;
+    let chunks = items.par_chunks(ITEMS_PER_TASK).map(|items| {
         let mut bytes = Vec::new();
-        for finding in findings {
+        for item in items {
             bytes.extend(b",\n");
-            serde_json::to_writer(&mut bytes, &Entry::from(finding))?;
+            serde_json::to_writer(&mut bytes, &line(item))?;
         }
         Ok(bytes)
     });
     let chunks: Vec<_> = chunks.collect::<io::Result<_>>()?;
-    write!(out, "{{\"version\":1,\"files_checked\":{},\"findings\":[", report.files_checked)?;
+    write!(out, "{{\"version\":1,{keys}:[")?;
     for (position, bytes) in chunks.iter().enumerate() {
         out.write_all(&bytes[usize::from(position == 0)..])?;
     }

@@ -1,11 +1,13 @@
 //! Results as text for people and for other programs.
 
+pub mod changes;
 mod escape;
 pub mod explain;
 mod github;
 mod gitlab;
 mod json;
 pub mod patch;
+pub mod roles;
 mod sarif;
 mod snippet;
 mod text;
@@ -13,7 +15,7 @@ mod text;
 use std::io;
 
 pub use codespan_reporting::term::termcolor::WriteColor;
-pub use escape::for_terminal;
+pub use escape::{code_span, for_markdown, for_terminal};
 pub use text::{counted, failure};
 
 use crate::engine::Report;

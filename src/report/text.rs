@@ -11,6 +11,7 @@ use super::escape::for_terminal;
 use super::snippet;
 use crate::engine::{Finding, Report, Severity};
 use crate::failure::Failure;
+use crate::source::Place;
 
 /// Findings of one rule that get a snippet, so that no rule buries the others.
 const SHOWN_PER_RULE: usize = 5;
@@ -19,6 +20,23 @@ const SHOWN_LABELS: usize = 5;
 
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `path:line`
+pub(super) fn location(place: &Place) -> String {
+    format!("{}:{}", for_terminal(place.path()), place.start().line)
+}
+
+/// The start of a text, on one line.
+pub(super) fn clipped(text: &str) -> String {
+    const CHARACTERS: usize = 60;
+    let words = text.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
+    let mut start: String = words.take(CHARACTERS + 1).collect();
+    if start.chars().count() > CHARACTERS {
+        start.pop();
+        start.push('…');
+    }
+    for_terminal(&start).into_owned()
 }
 
 pub fn full(out: &mut dyn WriteColor, report: &Report, all: bool) -> io::Result<()> {
@@ -99,6 +117,6 @@ pub fn failure(out: &mut dyn WriteColor, failure: &Failure) -> io::Result<()> {
     let message: String = std::iter::once(failure.to_string()).chain(causes).collect();
     let help = miette::Diagnostic::help(failure).map(|help| format!("help: {}", for_terminal(&help.to_string())));
     let diagnostic = Diagnostic::error().with_message(for_terminal(&message.replace('\n', " "))).with_notes_iter(help);
-    let place = failure.place().map(crate::source::Place::visible);
+    let place = failure.place().map(Place::visible);
     snippet::draw(out, diagnostic, &place.iter().map(|place| (place, "")).collect::<Vec<_>>())
 }

@@ -70,12 +70,20 @@ impl<'a> Abilities<'a> {
 
 impl Setup<'_> {
     pub fn abilities(&self) -> Abilities<'_> {
-        Abilities(self.sessions.par_iter().flat_map_iter(|session| self.abilities_in(session)).collect())
+        self.abilities_where(&|_| true)
     }
 
-    fn abilities_in<'a>(&self, session: &'a Session) -> Vec<(&'a Role, Arc<RoleAbilities>)> {
+    pub fn abilities_where(&self, is_wanted: &(dyn Fn(&Role) -> bool + Sync)) -> Abilities<'_> {
+        Abilities(self.sessions.par_iter().flat_map_iter(|session| self.abilities_in(session, is_wanted)).collect())
+    }
+
+    fn abilities_in<'a>(
+        &self,
+        session: &'a Session,
+        is_wanted: &dyn Fn(&Role) -> bool,
+    ) -> Vec<(&'a Role, Arc<RoleAbilities>)> {
         let (mut by_rules, mut by_rights) = (FxHashMap::default(), FxHashMap::default());
-        let abilities = session.roles.iter().map(|role| {
+        let abilities = session.roles.iter().filter(|role| is_wanted(role)).map(|role| {
             let guard = session.guard.as_ref().filter(|_| role.is_read_only() || role.standing.kind.is_verifier());
             let shared = (
                 Arc::as_ptr(&role.rights),

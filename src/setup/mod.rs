@@ -18,7 +18,7 @@ use crate::cards::{self, Cards};
 use crate::commands::Commands;
 use crate::failure::Result;
 use crate::instructions::{self, Instructions};
-use crate::model::{Defect, DefectKind, FileKind, Policy, Role, Session, fold_name};
+use crate::model::{Defect, DefectKind, FileKind, Host, Policy, Role, Session, fold_name};
 use crate::source::Source;
 use crate::workspace::{Files, Lookup, Snapshot};
 use crate::{hosts, paths};
@@ -87,6 +87,11 @@ impl<'a> Setup<'a> {
     /// Whether the repository has nothing for agents at all.
     pub fn is_empty(&self) -> bool {
         self.files.checked().is_empty() && self.policy.stated_roles().next().is_none()
+    }
+
+    pub fn session(&self, host: Host, scope: &str) -> Option<&Session> {
+        let found = self.sessions.binary_search_by(|one| (one.scope.as_str(), one.host).cmp(&(scope, host)));
+        self.sessions.get(found.ok()?)
     }
 
     pub fn roles(&self) -> impl Iterator<Item = &Role> {

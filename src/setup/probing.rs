@@ -37,6 +37,16 @@ pub fn words(line: &str) -> Vec<String> {
 }
 
 impl Setup<'_> {
+    /// Whether the policy keeps a command for the main agent.
+    pub fn is_for_main(&self, argv: &[String]) -> bool {
+        self.policy.main.may.iter().any(|command| argv.starts_with(&words(&command.value)))
+    }
+
+    /// The commands with an action that a rule matches.
+    pub fn reached_by(&self, rule: &CommandRule, scope: &str) -> Vec<Cow<'_, Probe>> {
+        reached_by(rule, self.commands(scope))
+    }
+
     /// The commands that `rules` let run unasked, typical ones first.
     pub fn unasked_commands(&self, rules: &CommandRules, scope: &str) -> Vec<Ruling> {
         let is_open = |grant: &Grant| grant.access == Access::Yes && grant.via != Via::Sandbox;
@@ -50,21 +60,21 @@ impl Setup<'_> {
     /// What `rules` say to each command that an allowing rule reaches, and if asked to each action's typical ones.
     pub fn rulings(&self, rules: &CommandRules, scope: &str, with_typical: bool) -> Vec<Ruling> {
         let commands = self.commands(scope);
-        let for_main: Vec<_> = self.policy.main.may.iter().map(|command| words(&command.value)).collect();
         let ruling = |probe: &Probe, grant: &Grant| Ruling {
             action: probe.action,
             grant: grant.clone(),
             argv: probe.argv.clone(),
             runs_anything: probe.runs_anything,
-            is_for_main: for_main.iter().any(|command| probe.argv.starts_with(command)),
+            is_for_main: self.is_for_main(&probe.argv),
         };
         let mut rulings = Vec::new();
-        for rule in rules.rules.iter().filter(|rule| rule.grant.access == Access::Yes) {
+        let opens = |access| access == Access::Yes || (with_typical && access > rules.otherwise.access);
+        for rule in rules.rules.iter().filter(|rule| opens(rule.grant.access)) {
             let mut probes = reached_by(rule, commands);
             probes.sort_by_key(|probe| (probe.runs_anything, !probe.typical));
             for probe in &probes {
                 let Some(deciding) =
-                    rules.deciding(&probe.argv).filter(|deciding| deciding.grant.access == Access::Yes)
+                    rules.deciding(&probe.argv).filter(|deciding| deciding.grant.access == rule.grant.access)
                 else {
                     continue;
                 };

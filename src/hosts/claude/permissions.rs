@@ -34,7 +34,7 @@ impl Rule<'_> {
 
     fn grant(&self) -> Grant {
         let via = if self.specifier.is_some() { Via::Rule } else { Via::Tool };
-        Grant::new(self.access, via, self.written.value, self.written.place.clone())
+        Grant::new(self.access, via, self.specifier.unwrap_or(self.tool), self.written.place.clone())
     }
 }
 
@@ -82,9 +82,19 @@ impl<'a> Permissions<'a> {
         allowing.filter_map(|rule| Some((rule.specifier?, rule)))
     }
 
+    /// The rules that restrict a part of a tool, unless the whole of it is denied.
+    fn restricting(&self, tool: &str) -> impl Iterator<Item = &Rule<'a>> {
+        let is_open = !self.denies(tool);
+        self.rules
+            .iter()
+            .filter(move |rule| is_open && rule.access != Access::Yes && rule.specifier.is_some() && rule.is_for(tool))
+    }
+
     fn right(&self, tools: &[&str], otherwise: &Grant) -> Right {
         let of_tool = |tool: &&str| self.whole(tool).map_or_else(|| otherwise.clone(), Rule::grant);
-        let parts = tools.iter().flat_map(|tool| self.allowing(tool)).map(|(_, rule)| rule.grant());
+        let parts =
+            tools.iter().flat_map(|tool| self.allowing(tool).map(|(_, rule)| rule).chain(self.restricting(tool)));
+        let parts = parts.map(Rule::grant);
         Right { grants: tools.iter().map(of_tool).chain(parts).collect() }
     }
 
@@ -104,7 +114,7 @@ impl<'a> Permissions<'a> {
         edit.grants.extend(self.whole("Write").filter(|_| edit.is_open() || !self.denies("Edit")).map(Rule::grant));
         let mut network = self.right(&["WebFetch", "WebSearch"], &unlisted);
         let domains = self.layers.each(&["sandbox", "network", "allowedDomains"]).flat_map(Setting::texts);
-        network.grants.extend(domains.map(|domain| Grant::new(Access::Yes, Via::Sandbox, domain.value, domain.place)));
+        network.grants.extend(domains.map(|domain| Grant::new(Access::Yes, Via::Rule, domain.value, domain.place)));
         let commands = self.commands(unlisted);
         Rights {
             edit,
@@ -112,7 +122,7 @@ impl<'a> Permissions<'a> {
             network,
             delegate: self.right(&["Agent"], &Grant::by_default(Access::Yes, "subagents can be started")),
             commands: Arc::new(commands),
-            tools: self.unasked_tools(),
+            tools: self.tool_grants(),
             ..Rights::default()
         }
     }
@@ -146,7 +156,7 @@ impl<'a> Permissions<'a> {
         self.layers.switch(KEYS, false).is_none().then(|| self.layers.switch(KEYS, true).unwrap_or(enabled))
     }
 
-    fn unasked_tools(&self) -> Vec<(Action, Grant)> {
+    fn tool_grants(&self) -> Vec<(Action, Grant)> {
         let is_restricted = |rule: &Rule<'_>| {
             let server = mcp_name(rule.tool).map(|(server, _)| format!("mcp__{server}"));
             let names = [Some(rule.tool), server.as_deref()];
@@ -160,7 +170,9 @@ impl<'a> Permissions<'a> {
         let allowing = self.rules.iter().filter(|rule| rule.access == Access::Yes);
         let tools = allowing.filter_map(|rule| of_tool(rule).filter(|_| !is_restricted(rule)));
         let reads = self.allowing("Read").filter(|(path, _)| !self.restricts("Read", path));
-        tools.chain(reads.filter_map(|(path, rule)| places::secret_read(path, &rule.written))).collect()
+        let reads = reads.filter_map(|(path, rule)| places::secret_read(path, &rule.written));
+        let kept_out = self.restricting("Read").map(|rule| (Action::Secrets, rule.grant()));
+        tools.chain(reads).chain(kept_out).collect()
     }
 
     fn restricts(&self, tool: &str, path: &str) -> bool {

@@ -63,7 +63,8 @@ fn read(site: &Site<'_>) -> Option<Session> {
             .collect(),
         paths: Vec::new(),
     };
-    let is_used = site.find(CONFIG).is_some()
+    let is_used = site.is_wanted
+        || site.find(CONFIG).is_some()
         || has_hooks
         || has_rules
         || !session.roles.is_empty()

@@ -28,11 +28,8 @@ fn read(site: &Site<'_>) -> Option<Session> {
     let is_for_chat = |path: String| *site.files.consult(&path, "chat", |file| file.source.text.contains("\"chat."));
     let has_settings = site.find(SETTINGS).is_some_and(is_for_chat);
     let is_in_use = site.uses(Host::Copilot, &[AGENTS]);
-    if !has_settings
-        && !is_in_use
-        && site.collected.is_empty()
-        && [AGENTS, ".github/hooks"].iter().all(|own| site.find(own).is_none())
-    {
+    let has_files = has_settings || [AGENTS, ".github/hooks"].iter().any(|own| site.find(own).is_some());
+    if !has_files && !is_in_use && site.collected.is_empty() && !site.is_wanted {
         return None;
     }
     let mut session = Session::new(Host::Copilot, site.scope);

@@ -96,11 +96,5 @@ fn read_only(main: &Rights, place: Place) -> Rights {
     let grant = |access| Grant::new(access, Via::Mode, "readonly", place.clone());
     let mut commands = CommandRules::new(Vec::new(), Precedence::First, grant(Access::No));
     commands.otherwise_for.push((Action::Secrets, main.commands.otherwise.clone()));
-    Rights {
-        edit: grant(Access::No).into(),
-        delegate: grant(Access::Unknown).into(),
-        commands: Arc::new(commands),
-        tools: Vec::new(),
-        ..main.clone()
-    }
+    Rights { edit: grant(Access::No).into(), commands: Arc::new(commands), tools: Vec::new(), ..main.clone() }
 }

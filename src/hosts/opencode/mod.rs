@@ -51,7 +51,7 @@ fn read(site: &Site<'_>) -> Option<Session> {
     session.instructions.paths = listed.map(|path| path.map(|path| (*path).to_owned())).collect();
     let project = agents::Project { site, layers, defaults: &defaults, rules: &of_project, servers: &servers };
     let roles = project.agents(&configs[inherited..], &mut session);
-    if roles.is_empty() && configs.len() == inherited {
+    if roles.is_empty() && configs.len() == inherited && !site.is_wanted {
         return None;
     }
     session.defects.extend(plugins(site));

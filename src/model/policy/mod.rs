@@ -126,9 +126,13 @@ impl Policy {
     pub fn load(snapshot: &Snapshot) -> Result<Self> {
         let files = Files::shallow(snapshot, Globs::default(), &[]);
         if files.kind(POLICY_FILE).is_none() {
-            return Self::default().over_defaults();
+            return Self::built_in();
         }
         Self::parse(typed::source_of(&files.read(POLICY_FILE))?)
+    }
+
+    pub fn built_in() -> Result<Self> {
+        Self::default().over_defaults()
     }
 
     pub fn parse(source: &Arc<Source>) -> Result<Self> {
