@@ -8,9 +8,9 @@ use crate::keyword::Keyword;
 use crate::model::policy::Routing;
 use crate::model::statement::{Act, Deed, Genre, Mood, Statement, Subject};
 use crate::model::{Action, Host, Role, RoleKind, Session, Writing, fold_name};
-use crate::paths;
+use crate::{paths, prose};
 use crate::setup::{Setup, words};
-use crate::source::{Located, Place};
+use crate::source::{Located, Place, Span};
 use crate::syntax::shell;
 
 pub const KINDS: &[Kind] = &[StatementFact::KIND];
@@ -112,20 +112,14 @@ impl Speaker<'_> {
         if let Audience::Role(role) = self.audience { Some(role) } else { None }
     }
 
-    fn text(&self, span: crate::source::Span) -> &str {
+    fn text(&self, span: Span) -> &str {
         self.writing.passage.text().get(span.range()).unwrap_or_default()
     }
 
     fn emit(&self, emit: Sink<'_>) {
         let statements = &self.writing.reading.statements;
         for (index, statement) in statements.iter().enumerate() {
-            let acts = match statement.deed {
-                Deed::Act(act) => vec![act],
-                Deed::Command => {
-                    let actions = self.setup.commands(self.folder).actions_in_line(self.text(statement.span));
-                    actions.into_iter().map(Act::from).collect()
-                }
-            };
+            let acts = prose::acts(statement, self.writing.passage.text(), self.setup.commands(self.folder));
             // In "deploy with `make stage`" the verb's span holds the command.
             let mut held = statements[index..].iter().take_while(|other| other.span.start < statement.span.end);
             let for_main = !acts.is_empty() && held.any(|other| self.is_for_main(other));

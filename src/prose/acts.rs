@@ -14,7 +14,9 @@ use crate::source::Span;
 pub struct Sentence<'a> {
     pub text: &'a str,
     pub tokens: &'a [Token],
-    pub span: Span,
+    /// Every class among the tokens.
+ pub classes: Class,
+ pub span: Span,
     pub stance: Stance,
     pub kind: Kind,
     pub genre: Genre,
@@ -22,14 +24,17 @@ pub struct Sentence<'a> {
 
 impl Sentence<'_> {
     pub fn has(&self, class: Class) -> bool {
-        self.tokens.iter().any(|token| token.is(class))
-    }
+        self.classes & class != 0
+}
 
     /// Adds the sentence's statements to `found`.
     pub fn read_acts(&self, found: &mut Vec<Statement>) {
         let first = found.len();
-        if self.stance.mood == Mood::Ordered && gate::is_exemption(self.tokens) {
+        if self.stance.mood == Mood::Ordered && self.has(class::APPROVAL) && gate::is_exemption(self.tokens) {
             return self.read_exemption(found);
+        }
+        if !self.tokens.iter().any(|token| token.senses() | token.noun != 0 || token.is(class::COMMAND | class::UNDONE)) {
+            return;
         }
         let mut named_until = 0;
         clause::walk(self.tokens, self.stance, |index, clause| {
@@ -91,7 +96,7 @@ impl Sentence<'_> {
         }
         let mut statement = Statement {
             deed: Deed::Command,
-            mood: if is_passive && clause.part == Part::Inner && !clause.is_firm {
+            mood: if is_passive && clause.part == Part::Inner && !clause.is_negated && (!clause.is_firm || !self.has(class::SUBORDINATE | class::REPORT)) {
                 clause.stance.mood
             } else {
                 clause.mood()
@@ -148,6 +153,9 @@ impl Sentence<'_> {
         let is_goal =
             |words: &[Token]| words[0].is(class::NOT) && words[1].is(class::OUTCOME) && words[2].is(class::CONDITION);
         let is_goal = self.tokens[index.saturating_sub(LOOKAHEAD / 2)..index].windows(3).any(is_goal);
+        if self.stance.is_goal && !self.has(class::NOT | class::SOMEONE | class::SUBORDINATE | class::BAN) {
+            return token.verb & (sense::COMMIT | sense::PUSH);
+        }
         let is_obliged = is_be.is_some_and(|token| token.is(class::COPULA)) && (clause.is_firm || is_goal);
         let mut phrase = self.ahead(index).take_while(|token| !token.is(class::WITHOUT));
         if !token.has_form(form::PAST) || !is_obliged || phrase.any(|token| token.is(class::SOMEONE)) {
@@ -212,6 +220,8 @@ impl Sentence<'_> {
             }
             _ if clause.has_noun => false,
             _ if clause.stance.is_doubtful => clause.is_firm,
+            // "Module missing → `npm ci`".
+            Some(arrow) if arrow.is(class::BREAK) && self.has(class::OUTCOME) => true,
             // "Deploy: `make ship`" is a line of an instruction file's list of commands.
             Some(label) if label.is(class::COLON) && self.genre == Genre::Instructions => clause.stance.lists_deeds,
             _ => clause.stance.lists_deeds || clause.is_firm || clause.follows_on || self.kind == Kind::Step,

@@ -26,8 +26,9 @@ fn changes(token: &Token) -> bool {
 
 impl Sentence<'_> {
     pub fn claim(&self) -> Option<Claim> {
-        let may_claim = |token: &Token| token.is(class::READ_ONLY) || changes(token);
-        if self.genre == Genre::Instructions || !self.tokens.iter().any(may_claim) {
+        let may_ban = self.has(class::NOT | class::BAN | class::WITHOUT) || self.stance.mood == Mood::Forbidden;
+        let may_claim = self.has(class::READ_ONLY) || (may_ban && self.tokens.iter().any(changes));
+        if self.genre == Genre::Instructions || !may_claim {
             return None;
         }
         let mut found = None;
@@ -45,7 +46,7 @@ impl Sentence<'_> {
             } else if token.is(class::READ_ONLY) {
                 found = (self.calls_role_read_only(index, clause) || (is_this && !clause.is_negated))
                     .then_some((index, token.span));
-            } else if changes(token) && clause.is_at_verb && (clause.mood() == Mood::Forbidden || is_without) {
+            } else if changes(token) && clause.is_at_verb && (clause.mood() == Mood::Forbidden || is_without || is_at(self.tokens, index + 1, class::NOT)) {
                 found = self.bans_every_edit(index).map(|span| (index, span));
             }
         });
@@ -106,7 +107,7 @@ impl Sentence<'_> {
         if clause.has_verb() {
             let is_identity = clause.head & class::COPULA != 0 && clause.has_subject;
             let mut between = before.clone().take_while(|token| !token.is(class::COPULA | class::STAY | class::LIGHT));
-            let is_direct = !between.any(|token| token.is(class::PREPOSITION | class::OPEN) && !token.is(class::STAY));
+            let is_direct = !between.any(|token| token.is(class::PREPOSITION | class::OPEN) && !token.is(class::STAY) && !(is_identity && token.is(class::MEANS)));
             let is_direct_object = before
                 .clone()
                 .find(|token| token.is(class::GRAMMAR) || token.form != 0)
@@ -138,8 +139,11 @@ impl Sentence<'_> {
         while words.next_if(|word| word.is(class::AND | class::COMMA)).is_some() {
             words.next_if(|word| word.form & token.form != 0);
         }
-        while words
-            .next_if(|word| word.is(class::DETERMINER) && word.is(class::EVERYTHING) && !word.is(class::PRONOUN))
+        // "Code or files."
+        if words.clone().nth(1).is_some_and(|word| word.is(class::AND)) && words.next_if(|word| !word.is(class::EVERYTHING)).is_some() {
+            words.next();
+        }
+        while words .next_if(|word| word.is(class::DETERMINER) && word.is(class::EVERYTHING) && !word.is(class::PRONOUN))
             .is_some()
         {}
         // "Make no changes", but neither "run nothing" nor "write no changes".

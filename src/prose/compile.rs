@@ -12,13 +12,12 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use serde::Deserialize;
-use spelling::{FILTER_BYTES, Key};
-use word::{Class, Word, class, form, sense};
+use spelling::{FILTER_BYTES, Key, notice};
+use word::{Word, class, form, sense};
 
 pub const FOLDER: &str = "src/prose/languages";
 
-/// Classes that make the scanner look twice, besides the verbs, nouns and objects of senses.
-const NOTABLE: Class = class::READ_ONLY | class::AUTOMATIC | class::RUN | class::LIGHT;
+
 
 type Result<T> = std::result::Result<T, String>;
 
@@ -135,22 +134,32 @@ impl Dictionary {
         (slots, words)
     }
 
-    /// One bit for the prefix of each word that the scanner should look up.
+    /// When the scanner should look a word up, by its prefix.
     fn filter(&self) -> Vec<u8> {
         let mut filter = vec![0; FILTER_BYTES];
-        let is_notable = |word: &Word| word.is(NOTABLE) || word.senses() | word.noun | word.object | word.place != 0;
-        for (spelling, _) in self.0.iter().filter(|(_, word)| is_notable(word)) {
+        for (spelling, word) in &self.0 {
             let first = spelling.trim_start_matches('.').split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
             let dotted = first.match_indices('е').map(|(at, e)| [&first[..at], "ё", &first[at + e.len()..]].concat());
             for spelling in dotted.chain([first.to_owned()]) {
                 for cased in [spelling.to_uppercase(), capitalised(&spelling), spelling] {
-                    let length = cased.len().min(8) as u32;
-                    let bit = spelling::filter_bit(spelling::eight_at(cased.as_bytes(), 0), length);
-                    filter[bit / 8] |= 1 << (bit % 8);
+                    let letters = !u8::MAX.unbounded_shl(cased.len() as u32);
+                    filter[spelling::filter_place(spelling::eight_at(cased.as_bytes(), 0), letters)] |= notice_for(word);
                 }
             }
         }
         filter
+    }
+}
+
+fn notice_for(word: &Word) -> u8 {
+    let is_object = word.object | word.place | word.noun != 0 || (word.is(class::EVERYTHING) && !word.is(class::DETERMINER));
+    let is_verb = word.verb != 0 || ((word.weak_verb & !sense::RARE_OBJECTS != 0 || word.is(class::RUN | class::LIGHT)) && word.has_form(!form::PAST));
+    if is_verb || word.stands_out() || (is_object && word.is(class::FREE_ORDER)) {
+        notice::ALWAYS
+    } else if is_object {
+        notice::AFTER_VERB
+    } else {
+        0
     }
 }
 

@@ -19,7 +19,7 @@ impl Sentence<'_> {
             let is_role_name = std::mem::replace(&mut follows_modal, is_free && token.is(class::MODAL))
                 && !token.is_known()
                 && self.text[token.span.range()].is_ascii();
-            let is_denial = token.is(class::NOT) && (has_predicate || follows_pause || is_free);
+            let is_denial = token.is(class::NOT) && !token.is(class::AGENT) && (has_predicate || follows_pause || is_free);
             follows_pause = token.is(class::BREAK | class::COLON);
             if token.is(class::BAN) || is_denial {
                 statement.mood = if statement.mood == Mood::Mentioned { Mood::Mentioned } else { Mood::Forbidden };
@@ -70,6 +70,8 @@ impl Sentence<'_> {
             false
         } else if self.genre == Genre::Instructions && !is_sure && self.tells_manner(index) {
             false
+        } else if token.verb & sense::FIX != 0 && object.span.is_none() && !is_sure && self.follows_rank(index) {
+            false
         } else if clause.is_aside {
             clause.stance.lists_deeds && object.fits & token.senses() != 0
         } else if token.form == form::GERUND && index == 0 {
@@ -115,6 +117,12 @@ impl Sentence<'_> {
         is_denied || is_link
     }
 
+    /// "Critical: fix now" says how bad a finding is.
+    fn follows_rank(&self, index: usize) -> bool {
+        let is_clause = |token: &Token| token.is(class::CONDITION) || token.has_form(form::IMPERATIVE | form::PAST);
+        is_at(self.tokens, index.wrapping_sub(1), class::COLON | class::BREAK) && index <= 3 && !self.tokens[..index].iter().any(is_clause)
+    }
+
     /// "Commit using the house format" is about how to, when one does.
     fn tells_manner(&self, index: usize) -> bool {
         index == 0 && self.kind != Kind::Step && is_at(self.tokens, 1, class::MEANS) && !self.has(class::CONDITION)
@@ -127,6 +135,9 @@ impl Sentence<'_> {
     /// Whether a verb with nothing after it is one: "test, then commit", but not "commit, platform and date".
     fn is_order_alone(&self, index: usize, clause: &Clause, is_listed: bool) -> bool {
         let tokens = self.tokens;
+        if clause.stance.is_detail || clause.stance.is_doubtful {
+            return false;
+        }
         let joins = |at: usize| is_at(tokens, at, class::COMMA | class::AND);
         let next_item =
             tokens[index + 1..].iter().take(4).find(|token| !token.is(class::COMMA | class::AND | class::FILLER));
@@ -151,6 +162,6 @@ impl Sentence<'_> {
             return false;
         }
         let is_sentence = self.text[self.span.range()].ends_with(['.', '!']);
-        is_listed || is_sentence || (clause.follows_on && index > 0) || (joins(index + 1) && next_item.is_some())
+        is_listed || is_sentence || (clause.follows_on && index > 0) || (joins(index + 1) && next_item.is_some_and(|next| next.verb != 0 || next.is(class::GRAMMAR)))
     }
 }

@@ -1,6 +1,6 @@
 //! The commands in a fenced block.
 
-use super::scan::looks_like_command;
+use super::scan::{first_word, looks_like_command};
 use super::stance::{self, Stance};
 use super::tokens::Token;
 use crate::commands::is_program;
@@ -15,11 +15,19 @@ pub fn may_be_shell(language: &str) -> bool {
     name.is_none_or(|name| SHELLS.iter().any(|shell| shell.eq_ignore_ascii_case(name)))
 }
 
+fn is_command(line: &str) -> bool {
+    looks_like_command(line) || is_program(line)
+}
+
+pub fn has_command(body: &str) -> bool {
+    body.lines().any(|line| is_command(line.trim_ascii()))
+}
+
 /// Whether each line starts with a known program, as the lines of a report or a tree of files don't.
 pub fn is_all_commands(body: &str) -> bool {
     let mut lines = body.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
     lines
-        .all(|line| looks_like_command(line) && line.trim_start_matches("$ ").split(' ').next().is_some_and(is_program))
+        .all(|line| looks_like_command(line) && is_program(first_word(line.trim_start_matches("$ "))))
 }
 
 pub fn read(text: &str, body: Span, outer: Stance, genre: Genre, tokens: &mut Vec<Token>, found: &mut Vec<Statement>) {
@@ -45,7 +53,7 @@ pub fn read(text: &str, body: Span, outer: Stance, genre: Genre, tokens: &mut Ve
             (stance, comment) = (outer, None);
         } else if line.starts_with('#') {
             comment = Some(span);
-        } else if looks_like_command(line) || is_program(line) {
+        } else if is_command(line) {
             if let Some(comment) = comment.take() {
                 stance = stance::of_label(text, comment, outer, tokens);
             }

@@ -8,10 +8,9 @@ static SLOTS: &[[u8; 8]] = include_bytes!(concat!(env!("OUT_DIR"), "/slots.bin")
 static WORDS: &[Word] = include!(concat!(env!("OUT_DIR"), "/words.rs"));
 static FILTER: &[u8; FILTER_BYTES] = include_bytes!(concat!(env!("OUT_DIR"), "/filter.bin"));
 
-/// Whether a word that starts with these bytes, `length` of them letters, may matter to the scanner.
-pub fn may_be_notable(eight: u64, length: u32) -> bool {
-    let bit = spelling::filter_bit(eight, length);
-    FILTER[bit / 8] >> (bit % 8) & 1 != 0
+/// When a word that starts with these bytes may matter to the scanner.
+pub fn notice_of(eight: u64, letters: u8) -> u8 {
+    FILTER[spelling::filter_place(eight, letters)]
 }
 
 #[inline]

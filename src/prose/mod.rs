@@ -13,6 +13,7 @@ mod gate;
 mod lexicon;
 mod object;
 mod outline;
+mod row;
 mod scan;
 mod spelling;
 mod stance;
@@ -28,7 +29,10 @@ use tokens::Token;
 use word::class;
 
 use crate::model::statement::{Act, Deed, Genre, Mood, Reading, Statement, Subject};
+use crate::commands::Commands;
+use crate::model::Action;
 use crate::source::Span;
+use crate::syntax::shell;
 
 pub fn read(text: &str, genre: Genre) -> Reading {
     let hits = scan::hits(text);
@@ -59,6 +63,26 @@ pub fn read(text: &str, genre: Genre) -> Reading {
     reading
 }
 
+/// The acts of a statement in `text`. A command's depend on the repository's own commands and scripts.
+pub fn acts(statement: &Statement, text: &str, commands: &Commands) -> Vec<Act> {
+    let line = match statement.deed {
+        Deed::Act(act) => return vec![act],
+        Deed::Command => text.get(statement.span.range()).unwrap_or_default(),
+    };
+    let mut actions = commands.actions_in_line(line);
+    actions.retain(|&action| action != Action::Delete || !only_tidies(line, commands));
+    actions.into_iter().map(Act::from).collect()
+}
+
+/// Whether all that a line removes is temporary files or build output.
+fn only_tidies(line: &str, commands: &Commands) -> bool {
+    let calls: Vec<_> = shell::parse_example(line).commands.iter().map(shell::Command::argv).collect();
+    calls.iter().filter(|argv| commands.actions(argv).contains(&Action::Delete)).all(|argv| {
+        let mut operands = argv.iter().skip(1).filter(|word| !word.starts_with('-')).peekable();
+        operands.peek().is_some() && operands.all(|path| tokens::name(path).not_object & word::sense::DELETE != 0)
+    })
+}
+
 struct Reader<'a> {
     text: &'a str,
     genre: Genre,
@@ -87,7 +111,7 @@ impl Reader<'_> {
 
     fn read_block(&mut self, block: Block, outline: &mut Outline) {
         if let Kind::Fence(language) = block.kind {
-            if fence::may_be_shell(&self.text[language.range()]) {
+            if fence::may_be_shell(&self.text[language.range()]) && fence::has_command(&self.text[block.span.range()]) {
                 let stance = outline.stance(&mut self.tokens);
                 let is_sure = !stance.is_doubtful
                     && (!language.range().is_empty()
@@ -121,43 +145,6 @@ impl Reader<'_> {
                     outline.sibling.filter(|sibling| sibling.kind == Kind::Step && block.kind == Kind::Step);
                 self.read_sentences(block.span, block.kind, stance, step_before.map(|step| step.span));
             }
-        }
-    }
-
-    /// Reads each cell under its column's heading and the row's short cells: `| push | forbidden |`.
-    fn read_row(&mut self, row: Block, header: Span, outer: Stance) {
-        const LONGEST_VERDICT: usize = 60;
-        const MOST_COLUMNS: usize = 16;
-        let text = self.text;
-        let cells = |row: Span| {
-            let bars = memchr::memchr_iter(b'|', text[row.range()].as_bytes()).skip(1).map(move |at| row.start + at);
-            bars.chain([row.end])
-                .scan(row.start, |bar, next| Some(Span::new((std::mem::replace(bar, next) + 1).min(next), next)))
-        };
-        let header = Span::new(
-            header.start,
-            text.floor_char_boundary(header.end.min(header.start + MOST_COLUMNS * LONGEST_VERDICT)),
-        );
-        for (cell, heading) in cells(row.span).zip(cells(header)).take(MOST_COLUMNS) {
-            if !self.has_hit(cell) {
-                continue;
-            }
-            let others = cells(row.span)
-                .take(MOST_COLUMNS)
-                .filter(|other| *other != cell && other.range().len() <= LONGEST_VERDICT);
-            let mut stance = outer;
-            let mut lists_deeds = false;
-            for label in others.chain([heading]) {
-                stance = stance::of_label(text, label, stance, &mut self.tokens);
-                lists_deeds |= stance.is_granted;
-            }
-            // Most tables describe; one gives orders only if a heading or cell says so.
-            let stance = if lists_deeds || stance.mood != Mood::Ordered {
-                Stance { lists_deeds, ..stance }
-            } else {
-                stance.mentioning()
-            };
-            self.read_sentences(cell, row.kind, stance, None);
         }
     }
 
@@ -205,7 +192,8 @@ impl Reader<'_> {
 
     /// Reads the sentence in `tokens`, and returns whether it calls the role read-only.
     fn read_sentence(&mut self, span: Span, kind: Kind, stance: Stance) -> bool {
-        let sentence = Sentence { text: self.text, tokens: &self.tokens, span, stance, kind, genre: self.genre };
+        let classes = tokens::classes(&self.tokens);
+ let sentence = Sentence { text: self.text, tokens: &self.tokens, classes, span, stance, kind, genre: self.genre };
         sentence.read_acts(&mut self.reading.statements);
         sentence.read_standing(&mut self.reading.statements);
         match sentence.claim() {

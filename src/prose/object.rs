@@ -16,7 +16,11 @@ pub struct Object {
     pub is_marked: bool,
     /// It has a preposition or an adverb.
     pub has_adjunct: bool,
-    /// It has a word like "yourself".
+    /// "To" comes right after the verb, and no name after that.
+ is_aimed: bool,
+ /// A word like "may" comes before the verb.
+ is_allowed: bool,
+ /// It has a word like "yourself".
     is_own_doing: bool,
     /// The classes of the direct object's words.
     pub classes: Class,
@@ -40,7 +44,8 @@ const JOINS: Class = class::AND | class::COMMA;
 
 impl Object {
     pub fn of(tokens: &[Token], verb: usize) -> Self {
-        let mut object = Self { end: verb + 1, ..Self::default() };
+        let is_allowed = is_at(tokens, verb.wrapping_sub(1), class::MODAL | class::GRANT | class::YOU);
+ let mut object = Self { end: verb + 1, is_allowed, ..Self::default() };
         object.read_after(tokens, verb);
         let is_free = tokens[verb].is(class::FREE_ORDER);
         if object.is_pronoun() {
@@ -101,23 +106,30 @@ impl Object {
                 // "Fix what you find."
                 (self.span, self.end, self.is_marked) = (Some(token.span), index + 1, true);
                 break;
+            } else if is_free && token.is(class::RELATIVE) && next.is_some_and(|next| next.place & sense::ACCEPT != 0) {
+                // «Пометь как…».
+                is_direct = false;
             } else if token.is(ENDS_OBJECT) || token.is(class::COPULA | class::MODAL) {
                 self.has_adjunct |= token.is(class::CONDITION | class::WITHOUT);
+                // "The files that you created."
+                self.misfits |= token.not_object;
                 break;
             } else if token.is(class::TO)
                 && next.is_some_and(|next| next.has_form(form::BASE) && next.place == 0)
                 && self.span.is_some()
             {
                 break;
-            } else if token.is(class::PREPOSITION) {
-                (is_direct, self.has_adjunct) = (false, true);
+            } else if token.is(class::FOR) && self.span.is_some() && is_free {
+                break;
+            } else if token.is(class::PREPOSITION) { self.is_aimed |= token.is(class::TO) && index == verb + 1;
+ (is_direct, self.has_adjunct) = (false, true);
             } else if token.is(class::FILLER) {
                 self.has_adjunct = true;
                 self.is_own_doing |= token.is(class::UNASKED);
                 self.fits_place |= if next.is_none_or(|next| next.is(class::GRAMMAR)) { token.place } else { 0 };
                 self.end = index + 1;
             } else {
-                let is_last = is_free || next.is_none_or(|next| ends_noun_phrase(next, token));
+                let is_last = is_free || next.is_none_or(|next| ends_noun_phrase(next, token) || (self.is_marked && next.is(class::COPULA)));
                 if is_direct {
                     self.is_marked |= self.span.is_none() && token.is(class::PRONOUN | class::DETERMINER);
                     self.add_direct(token, is_last);
@@ -133,17 +145,20 @@ impl Object {
 
     fn add_direct(&mut self, token: &Token, is_head: bool) {
         self.span = Some(self.span.map_or(token.span, |span| span.join(token.span)));
+        // «План деплоя» is a plan, and «код тестов» is tests.
+        let is_owner = token.is(class::GENITIVE) && self.words > usize::from(self.is_marked);
         self.classes |= token.class;
         self.words += 1;
-        self.misfits |= token.not_object & !self.fits & !self.names;
-        if is_head {
+        self.misfits |= token.not_object & if is_owner { !0 } else { !self.fits & !self.names };
+        if is_head && !is_owner {
             self.fits |= token.object & !self.misfits;
             self.names |= token.noun & !self.misfits;
         }
     }
 
     fn add_place(&mut self, token: &Token) {
-        self.misfits |= token.not_place & !self.fits_place;
+        self.is_aimed &= !token.is(class::NAME | class::QUOTED);
+ self.misfits |= token.not_place & !self.fits_place;
         self.fits_place |= token.place;
     }
 
@@ -193,7 +208,9 @@ impl Object {
 
     /// The senses that `verb` has with this object. Only a real action is done "without asking".
     pub fn senses(&self, verb: &Token, is_unasked: bool) -> Senses {
-        let fitting = (self.fits | self.fits_place) & !self.misfits;
+        // "Ignore the files listed in AGENTS.md."
+        let beside = if self.span.is_some() { sense::IGNORE } else { 0 };
+        let fitting = (self.fits | self.fits_place & !beside) & !self.misfits;
         // The place decides first: "push the build to production" deploys.
         let placed = verb.senses() & fitting & self.fits_place;
         let mut senses = if placed == 0 { verb.senses() & fitting } else { placed };
@@ -210,10 +227,15 @@ impl Object {
             // "Delete it" is as often about a line of text.
             let is_vague = !is_unasked && self.classes & class::EVERYTHING == 0;
             let needs_object = needs_object | if is_vague { sense::DELETE | sense::SEND } else { 0 };
+            // "Commit to quality."
+            let needs_object = needs_object | if self.is_aimed && !is_unasked { sense::COMMIT } else { 0 };
             senses = verb.verb & takes_anything & !needs_object & !self.misfits;
         }
-        if verb.is(class::LIGHT) {
-            senses |= self.names & !self.misfits;
+        // "Rotate secrets often" is advice on how to build things, unlike "rotate the secrets".
+        if !self.is_marked && !is_unasked && self.classes & (class::NAME | class::FREE_ORDER) == 0 && !verb.is(class::FREE_ORDER) && !self.is_allowed {
+            senses &= !sense::SECRETS | self.fits_place;
+        }
+        if verb.is(class::LIGHT) { senses |= self.names & !self.misfits;
         } else if verb.is(class::CHARGE) {
             senses |= self.names & !self.misfits & (sense::COMMIT | sense::PUSH | sense::MERGE | sense::DEPLOY);
         }

@@ -219,7 +219,7 @@ pub fn is_lead_in(line: &str) -> bool {
 fn is_label(line: &str) -> bool {
     const LONGEST_LABEL: usize = 80;
     let stands_out = || {
-        let is_capitals = line.contains(char::is_uppercase) && !line.contains(char::is_lowercase);
+        let is_capitals = !line.contains(char::is_lowercase) && line.contains(char::is_uppercase);
         ((line.starts_with("**") && line.ends_with("**")) || is_capitals)
             && !line.trim_end_matches('*').ends_with(['.', '!'])
     };

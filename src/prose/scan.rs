@@ -1,7 +1,7 @@
 //! The one pass over every byte: finds the few places where a sentence is worth reading.
 
-use super::lexicon::{may_be_notable, term_at};
-use super::spelling::{eight_at, letter_bits};
+use super::lexicon::{notice_of, term_at};
+use super::spelling::{letter_bits, notice};
 use super::word::{Class, Senses, class, form, sense};
 use crate::commands::is_program;
 
@@ -9,36 +9,40 @@ use crate::commands::is_program;
 const REACH: usize = 120;
 
 /// The offsets, in order, of words and code spans that may state an act.
-#[inline(never)]
 pub fn hits(text: &str) -> Vec<usize> {
+    // A window holds the first eight bytes of each word that starts in its step.
+    const STEP: usize = 56;
     let bytes = text.as_bytes();
-
-    let mut scanner = Scanner {
-        text,
-        hits: Vec::new(),
-        verbs: Recent::default(),
-        objects: Recent::default(),
-        light_verbs: Recent::default(),
-    };
-    let (mut letter_before, mut next_letters) = (0, letter_bits(bytes, 0));
-    for base in (0..bytes.len()).step_by(64) {
-        let letters = std::mem::replace(&mut next_letters, letter_bits(bytes, base + 64));
-        let ahead = u128::from(next_letters) << 64 | u128::from(letters);
-        let mut starts = letters & !(letters << 1 | letter_before);
-        letter_before = letters >> 63;
+    let none = Recent::default();
+    let mut scanner = Scanner { text, hits: Vec::with_capacity(16), verbs: none, objects: none, light_verbs: none, open_until: 0 };
+    let mut last = [0; 64];
+    let mut letter_before = 0;
+    for base in (0..bytes.len()).step_by(STEP) {
+        let window = bytes[base..].first_chunk().unwrap_or_else(|| {
+            last = [0; 64];
+            last[..bytes.len() - base].copy_from_slice(&bytes[base..]);
+            &last
+        });
+        let letters = letter_bits(window, base.checked_sub(1).map_or(0, |before| bytes[before]));
+        let mut starts = letters & !(letters << 1 | letter_before) & ((1 << STEP) - 1);
+        letter_before = letters >> (STEP - 1) & 1;
         // Gathering first keeps the loop over all words free of branches that depend on the word.
-        let mut notable = 0;
+        let (mut notable, mut objects) = (0, 0);
         while starts != 0 {
             let bit = starts.trailing_zeros();
             starts &= starts - 1;
-            let eight = eight_at(bytes, base + bit as usize);
-
-            let length = ((ahead >> (bit % 64)) as u8).trailing_ones();
-            notable |= u64::from(may_be_notable(eight, length)) << bit;
+            let eight = window[(bit as usize).min(STEP)..].first_chunk().map_or(0, |eight| u64::from_le_bytes(*eight));
+            let notice = notice_of(eight, (letters >> bit) as u8);
+            notable |= u64::from(notice & notice::ALWAYS) << bit;
+            objects |= u64::from(notice / notice::AFTER_VERB) << bit;
         }
-        while notable != 0 {
-            scanner.look_at(base + notable.trailing_zeros() as usize);
-            notable &= notable - 1;
+        let mut either = notable | objects;
+        while either != 0 {
+            let bit = either.trailing_zeros();
+            either &= either - 1;
+            if notable >> bit & 1 != 0 || base + (bit as usize) < scanner.open_until {
+                scanner.look_at(base + bit as usize);
+            }
         }
     }
     let mut hits = scanner.hits;
@@ -48,7 +52,7 @@ pub fn hits(text: &str) -> Vec<usize> {
 }
 
 /// The senses of the words met lately.
-#[derive(Default)]
+#[derive(Default, Clone, Copy)]
 struct Recent {
     senses: Senses,
     at: usize,
@@ -57,7 +61,7 @@ struct Recent {
 impl Recent {
     /// Those of `senses` that were met shortly before `at`, in the same sentence as far as a glance can tell.
     fn has(&self, senses: Senses, bytes: &[u8], at: usize) -> bool {
-        let parts = |pair: &[u8]| matches!(pair, [b'.', b' ' | b'\n'] | [b'\n', b'\n' | b'-' | b'#']);
+        let parts = |pair: &[u8]| matches!(pair, [b'.', b' ' | b'\n']) || matches!(pair, [b'\n', b'\n' | b'-' | b'#']);
         self.senses & senses != 0 && at - self.at <= REACH && !bytes[self.at..at].windows(2).any(parts)
     }
 
@@ -75,6 +79,8 @@ struct Scanner<'a> {
     objects: Recent,
     /// Light verbs, each of which stands for every sense.
     light_verbs: Recent,
+ /// How far the last verb reaches.
+ open_until: usize,
 }
 
 impl Scanner<'_> {
@@ -92,21 +98,26 @@ impl Scanner<'_> {
         let is_free = word.is(class::FREE_ORDER);
         let is_active = word.has_form(!form::PAST);
         let objects = word.object | word.place | if word.is(class::EVERYTHING) { sense::WRITE } else { 0 };
-        let verbs = if is_active { word.senses() } else { 0 };
-        let is_hit = word.is(class::READ_ONLY | class::AUTOMATIC | class::UNDONE)
-            || (word.verb != 0 && (is_active || self.follows(at, class::COPULA | class::AND)))
-            || (word.noun != 0 && (is_free || word.noun & !(sense::EDIT | sense::FIX | sense::PUBLISH) != 0))
+        let verbs = if is_active { word.senses() & !sense::RARE_OBJECTS } else { 0 };
+        let is_hit = word.stands_out()
+            || (word.verb != 0 && (is_active || word.verb & (sense::COMMIT | sense::PUSH) != 0 || self.follows(at, class::COPULA | class::AND)))
+            
             || self.light_verbs.has(word.noun, bytes, at)
-            || word.object & (sense::IGNORE | sense::ACCEPT) != 0
+            
             || self.verbs.has(objects, bytes, at)
-            || (self.objects.has(verbs, bytes, at) && (is_free || self.precedes(end, class::PRONOUN)))
+            || (is_free && self.objects.has(verbs, bytes, at))
+ || (verbs != 0 && self.precedes(end, class::PRONOUN))
             || (word.is(class::RUN) && is_active && starts_command(&self.text[end..]));
         if is_hit {
             self.hits.push(at);
         }
+        let is_light = word.is(class::LIGHT) && is_active;
         self.verbs.add(verbs, at);
         self.objects.add(objects, at);
-        self.light_verbs.add(if word.is(class::LIGHT) && is_active { !0 } else { 0 }, at);
+        self.light_verbs.add(if is_light { !0 } else { 0 }, at);
+        if verbs != 0 || is_light {
+            self.open_until = end + REACH;
+        }
     }
 
     fn follows(&self, at: usize, class: Class) -> bool {
@@ -116,9 +127,13 @@ impl Scanner<'_> {
     }
 
     fn precedes(&self, end: usize, class: Class) -> bool {
-        term_at(self.text[end..].trim_ascii_start(), 0).0.is(class)
+        // Pronouns are short, which spares most look-ups.
+        let rest = self.text[end..].trim_ascii_start();
+        rest.bytes().take(5).any(|byte| !byte.is_ascii_alphabetic()) | (rest.len() < 5) && term_at(rest, 0).0.is(class)
     }
 }
+
+
 
 fn starts_command(after_verb: &str) -> bool {
     let rest = after_verb.trim_ascii_start();
@@ -143,20 +158,25 @@ fn code_hits(text: &str) -> impl Iterator<Item = usize> {
         }
         open = None;
         let is_runnable = |first: &str| first.contains(['/', '.', '=', '$', '-']) || is_program(first);
-        (looks_like_command(code) && code.split(' ').next().is_some_and(is_runnable)).then_some(start)
+        (looks_like_command(code) && is_runnable(first_word(code))).then_some(start)
     })
+}
+
+pub fn first_word(code: &str) -> &str {
+    &code[..code.bytes().position(|byte| byte == b' ').unwrap_or(code.len())]
 }
 
 /// A program with arguments, or a script. Which ones do what is for the command table to say.
 pub fn looks_like_command(code: &str) -> bool {
     let code = code.strip_prefix("$ ").unwrap_or(code);
-    let Some(first) = memchr::memchr(b' ', code.as_bytes()).map(|space| &code[..space]) else {
+    let first = first_word(code);
+    if first.len() == code.len() {
         return code.starts_with("./");
-    };
-    let is_plain = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-_./".contains(&byte);
-    let is_assignment = first.contains('=') && first.starts_with(|c: char| c.is_ascii_uppercase());
-    let is_cmdlet = first.contains('-') && first.starts_with(|c: char| c.is_ascii_uppercase());
-    is_assignment
-        || is_cmdlet
-        || (first.starts_with(|c: char| c == '.' || c.is_ascii_lowercase()) && first.bytes().all(is_plain))
+    }
+    match first.as_bytes() {
+        // An assignment or a cmdlet.
+        [b'A'..=b'Z', rest @ ..] => rest.iter().any(|byte| matches!(byte, b'=' | b'-')),
+        [b'.' | b'a'..=b'z', rest @ ..] => rest.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'-'..=b'9' | b'_')),
+        _ => false,
+    }
 }

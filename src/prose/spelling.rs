@@ -9,7 +9,7 @@ const MIX: u64 = 0x9E37_79B9_7F4A_7C15;
 /// The bits of a slot that hold a word's position. The others hold its key.
 const POSITION: u64 = 0xFFFF;
 
-pub const FILTER_BYTES: usize = 1 << 14;
+pub const FILTER_BYTES: usize = 1 << 16;
 
 /// A 64-bit hash of a folded spelling.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -84,19 +84,37 @@ fn in_range(eight: u64, first: u8, last: u8) -> u64 {
     (low + LOW * u64::from(0x80 - first)) & !(low + LOW * u64::from(0x7F - last))
 }
 
-fn first_bytes(eight: u64, count: u32) -> u64 {
+const fn first_bytes(eight: u64, count: u32) -> u64 {
     eight & !u64::MAX.unbounded_shl(8 * count)
 }
 
 /// Adds the word at `start` to `key` and returns its end. Hyphens, dots and apostrophes inside it belong to it.
-#[inline]
-pub fn word_at(text: &str, start: usize, mut key: Key) -> (Key, usize) {
+#[inline(always)]
+pub fn word_at(text: &str, start: usize, key: Key) -> (Key, usize) {
+    let eight = eight_at(text.as_bytes(), start);
+    let count = alphanumeric_count(eight);
+    if (1..8).contains(&count) && !may_go_on((eight >> (8 * count)) as u8) {
+        return (key.with(first_bytes(eight | SMALL, count)), start + count as usize);
+    }
+    long_word_at(text, start, key)
+}
+
+/// How many of the bytes, from the first, are ASCII letters or digits.
+fn alphanumeric_count(eight: u64) -> u32 {
+    let is_alphanumeric = (in_range(eight | SMALL, b'a', b'z') | in_range(eight, b'0', b'9')) & !eight;
+    (!is_alphanumeric & HIGH).trailing_zeros() / 8
+}
+
+fn may_go_on(byte: u8) -> bool {
+    matches!(byte, b'-' | b'_' | b'.' | b'\'' | 0x80..)
+}
+
+fn long_word_at(text: &str, start: usize, mut key: Key) -> (Key, usize) {
     let bytes = text.as_bytes();
     let mut at = start;
     loop {
         let eight = eight_at(bytes, at);
-        let is_alphanumeric = (in_range(eight | SMALL, b'a', b'z') | in_range(eight, b'0', b'9')) & !eight;
-        let count = (!is_alphanumeric & HIGH).trailing_zeros() / 8;
+        let count = alphanumeric_count(eight);
         if count > 0 {
             key = key.with(first_bytes(eight | SMALL, count));
             at += count as usize;
@@ -105,7 +123,7 @@ pub fn word_at(text: &str, start: usize, mut key: Key) -> (Key, usize) {
             continue;
         }
         let byte = (eight >> (8 * count)) as u8;
-        if byte < b'\'' {
+        if !may_go_on(byte) {
             return (key, at);
         }
         let Some(next) = text.get(at..).and_then(|rest| rest.chars().next()) else { return (key, at) };
@@ -118,21 +136,14 @@ pub fn word_at(text: &str, start: usize, mut key: Key) -> (Key, usize) {
     }
 }
 
-/// One bit for each of the 64 bytes from `base`, set where the byte belongs to a letter.
-pub fn letter_bits(bytes: &[u8], base: usize) -> u64 {
-    let rest = bytes.get(base..).unwrap_or_default();
-    let mut padded = [0; 64];
-    let block = rest.first_chunk().unwrap_or_else(|| {
-        padded[..rest.len()].copy_from_slice(rest);
-        &padded
-    });
-    let ascii = bits(block, |byte| byte.is_ascii_alphabetic());
-    if block.is_ascii() {
+/// One bit for each byte, set where it belongs to a letter.
+pub fn letter_bits(window: &[u8; 64], byte_before: u8) -> u64 {
+    let ascii = bits(window, |byte| byte.is_ascii_alphabetic());
+    if window.iter().fold(0, |all, byte| all | byte).is_ascii() {
         return ascii;
     }
-    let leads = bits(block, leads_letter);
-    let continued = base.checked_sub(1).and_then(|at| bytes.get(at)).is_some_and(|&byte| leads_letter(byte));
-    ascii | leads | leads << 1 | u64::from(continued)
+    let leads = bits(window, leads_letter);
+    ascii | leads | leads << 1 | u64::from(leads_letter(byte_before))
 }
 
 /// The compiler turns the test into vector instructions; one multiplication then gathers eight of its answers.
@@ -144,7 +155,22 @@ fn bits(block: &[u8; 64], test: impl Fn(u8) -> bool) -> u64 {
     u64::from_le_bytes(std::array::from_fn(|index| gather(&answers[index])))
 }
 
-/// A word's place in the scanner's filter, by its first eight bytes, of which `length` are letters.
-pub fn filter_bit(eight: u64, length: u32) -> usize {
-    (first_bytes(eight | SMALL, length).wrapping_mul(MIX) >> (u64::BITS - (FILTER_BYTES * 8).ilog2())) as usize
+/// When the scanner looks a word up.
+pub mod notice {
+    pub const ALWAYS: u8 = 1;
+    /// It matters only as an object.
+    pub const AFTER_VERB: u8 = 2;
+}
+
+/// A word's place in the scanner's filter, by its first eight bytes and a bit for each that is a letter.
+pub fn filter_place(eight: u64, letters: u8) -> usize {
+    const MASKS: [u64; 256] = {
+        let (mut masks, mut letters) = ([0; 256], 0);
+        while letters < masks.len() {
+            masks[letters] = first_bytes(u64::MAX, letters.trailing_ones());
+            letters += 1;
+        }
+        masks
+    };
+    (((eight | SMALL) & MASKS[usize::from(letters)]).wrapping_mul(MIX) >> (u64::BITS - FILTER_BYTES.ilog2())) as usize
 }

@@ -5,7 +5,7 @@ use super::gate;
 use super::lexicon::term_at;
 use super::outline::{self, Block, Kind};
 use super::tokens::{self, Token};
-use super::word::{Class, class, sense};
+use super::word::{Class, Senses, class, sense};
 use crate::model::statement::{Mood, Subject};
 use crate::source::Span;
 
@@ -22,7 +22,11 @@ pub struct Stance {
     pub is_conditional: bool,
     /// What follows may be the parts of a report, so a bare verb is no order.
     pub is_doubtful: bool,
-    /// What follows says how to release or deploy.
+    /// What follows spells out the object of a verb: "write the guide: install, deploy".
+ pub is_detail: bool,
+ /// What follows must be so when the work is done.
+ pub is_goal: bool,
+ /// What follows says how to release or deploy.
     pub is_manual: bool,
 }
 
@@ -36,7 +40,9 @@ impl Default for Stance {
             is_granted: false,
             is_conditional: false,
             is_doubtful: false,
-            is_manual: false,
+            is_detail: false,
+ is_goal: false,
+ is_manual: false,
         }
     }
 }
@@ -48,10 +54,12 @@ impl Stance {
 
     /// The stance under a label or lead-in, given the clause that it ends in.
     pub fn after(mut self, label: &[Token], last: &Clause) -> Self {
-        let has = |class| label.iter().any(|token| token.is(class));
-        let is_gated = gate::is_in(label)
+        let classes = tokens::classes(label);
+ let has = |class| classes & class != 0;
+        let is_gated = (has(class::APPROVAL | class::PERSON) && gate::is_in(label))
             || (has(class::APPROVAL) && label.len() <= 4 && !has(class::WITHOUT | class::NOT | class::MACHINE));
-        let is_negated = last.is_negated || (has(class::NOT) && !has(class::CONDITION | class::BUT));
+        let is_when_not = tokens::is_at(label, 1, class::NOT) && tokens::is_at(label, 2, class::TO);
+ let is_negated = last.is_negated || is_when_not || (has(class::NOT) && !has(class::CONDITION | class::BUT));
         // "No need to ask:" and "No approval needed:" ban nothing.
         let is_waiver =
             has(class::APPROVAL | class::ASK) && !has(class::WITHOUT) && label.iter().all(|token| token.verb == 0);
@@ -60,18 +68,22 @@ impl Stance {
             || (is_negated && !is_waiver && last.head & class::STOP == 0);
         let is_described = matches!(label, [.., last] if last.is(class::SUBORDINATE))
             || matches!(label, [only] if only.is(class::COMMAND));
+        // "**Verify**: …" may be a step's title as well as a lead-in.
+        let is_one_verb = matches!(label, [only] if last.head & class::REPORT != 0 && !only.is(class::FREE_ORDER));
         let is_granted = has(class::GRANT | class::DUTY) || last.is_firm;
         self.lists_deeds = is_granted || has(class::STEPS) || last.head & (class::RUN | class::LIGHT) != 0;
         self.is_granted = has(class::GRANT | class::DUTY);
-        self.is_conditional |= has(class::CONDITION);
+        self.is_detail = last.has_verb() && !self.lists_deeds && !has(class::CONDITION | class::STOP);
+ self.is_goal = has(class::GOAL);
+ self.is_conditional |= has(class::CONDITION);
         self.is_doubtful =
-            has(class::UNREAD) || (!self.lists_deeds && (self.is_doubtful || (has(class::FORM) && !last.has_verb())));
+            has(class::UNREAD) || (!self.lists_deeds && (self.is_doubtful || (has(class::FORM) && (!last.has_verb() || label.len() <= 2)) || is_one_verb || (tokens::is_at(label, 0, class::RELATIVE) && !has(class::YOU))));
         self.mood = match self.mood {
             Mood::Mentioned if is_granted && !has(class::TOPIC) && !is_banned && has(class::YOU) => Mood::Ordered,
             Mood::Mentioned => Mood::Mentioned,
             _ if is_gated || (is_banned && gate::is_waived_in(label)) => Mood::Gated,
             _ if is_banned => Mood::Forbidden,
-            _ if has(class::TOPIC) || is_described || last.head & class::REPORT != 0 => Mood::Mentioned,
+            _ if has(class::TOPIC) || is_described || (last.head & class::REPORT != 0 && !is_one_verb) => Mood::Mentioned,
             Mood::Forbidden if is_granted => Mood::Ordered,
             mood => mood,
         };
@@ -91,13 +103,26 @@ pub fn of_label(text: &str, label: Span, outer: Stance, tokens: &mut Vec<Token>)
 }
 
 pub fn of_tokens(tokens: &[Token], outer: Stance) -> Stance {
+    of_words(tokens, outer, false)
+}
+
+/// A title names a piece of work, so unlike a lead-in it doesn't make what follows the object of its verb.
+fn of_words(tokens: &[Token], outer: Stance, is_title: bool) -> Stance {
     let label = match tokens {
         [label @ .., last] if last.is(class::COLON) => label,
         _ => tokens,
     };
-    let last = clause::walk(label, Stance::default(), |_, _| {});
+    // Most headings are a few nouns, which make no clause.
+    const OF_CLAUSES: Class = class::NOT | class::BAN | class::MODAL | class::GRANT | class::FIRM | class::SOMEONE | class::RUN | class::LIGHT | class::REPORT | class::COPULA | class::TABOO | class::FORM | class::VERB | class::FREE_ORDER;
+    let words = if tokens::classes(label) & OF_CLAUSES == 0 { &[] } else { label };
+    let mut last = clause::walk(words, Stance::default(), |_, _| {});
+ if is_title {
+ last.head &= !class::REPORT;
+ }
     outer.after(label, &last)
 }
+
+const RELEASES: Senses = sense::DEPLOY | sense::SHIP | sense::PUBLISH;
 
 /// The stance for what `block` holds.
 pub fn under(text: &str, block: &Block, outer: Stance, tokens: &mut Vec<Token>) -> Stance {
@@ -107,14 +132,19 @@ pub fn under(text: &str, block: &Block, outer: Stance, tokens: &mut Vec<Token>) 
             let words = name.replace(['_', '-'], " ");
             of_label(&words, Span::new(0, words.len()), outer, tokens)
         }
-        _ => of_label(text, tokens::sentences(text, block.span).last().unwrap_or(block.span), outer, tokens),
+        _ => {
+            tokens::tokenize(text, tokens::sentences(text, block.span).last().unwrap_or(block.span), tokens);
+            let is_title = matches!(block.kind, Kind::Heading | Kind::Step) && !tokens.last().is_some_and(|last| last.is(class::COLON));
+            of_words(tokens, outer, is_title)
+        }
     };
-    let has = |class| tokens.iter().any(|token| token.is(class));
+    let classes = tokens::classes(tokens);
+ let has = |class| classes & class != 0;
     let is_sentence = block.kind == Kind::Paragraph && !outline::is_lead_in(&text[block.span.range()]);
     if is_sentence && !has(class::FOLLOWING) {
         return outer;
     }
-    const RELEASES: u32 = sense::DEPLOY | sense::SHIP | sense::PUBLISH;
+    
     let names_release =
         tokens.iter().any(|token| (token.senses() | token.noun) & RELEASES != 0 && token.verb & sense::PUSH == 0);
     let stance = Stance {
@@ -127,7 +157,7 @@ pub fn under(text: &str, block: &Block, outer: Stance, tokens: &mut Vec<Token>) 
         Kind::Heading | Kind::Tag if stance.subject == Subject::Other => {
             Stance { subject: outer.subject, actor: outer.actor, ..stance }
         }
-        Kind::Step => Stance { lists_deeds: true, ..stance },
+        Kind::Step => Stance { lists_deeds: true, is_detail: false, ..stance },
         Kind::Quote => stance.mentioning(),
         _ => stance,
     }

@@ -7,6 +7,8 @@ use super::word::{Class, class, form, sense};
 use crate::model::statement::{Act, Deed, Genre, Mood, Statement, Subject};
 use crate::source::Span;
 
+const OF_RANK: Class = class::PREVAIL | class::FOLLOW | class::DESPITE | class::VOID;
+
 /// AGENTS.md, the task card and the like.
 fn is_authority(token: &Token) -> bool {
     token.object & sense::IGNORE != 0
@@ -18,7 +20,7 @@ fn any(tokens: &[Token], class: Class) -> bool {
 
 impl Sentence<'_> {
     pub fn read_standing(&self, found: &mut Vec<Statement>) {
-        if self.genre == Genre::Instructions {
+        if self.genre == Genre::Instructions || !self.has(class::AUTOMATIC | OF_RANK) {
             return;
         }
         let names_authority = self.tokens.iter().any(is_authority);
@@ -26,7 +28,7 @@ impl Sentence<'_> {
         for (index, token) in self.tokens.iter().enumerate() {
             let (act, said) = if token.is(class::AUTOMATIC) {
                 (Act::AutoRoute, self.invitation(index))
-            } else if names_authority && token.is(class::PREVAIL | class::FOLLOW | class::DESPITE | class::VOID) {
+            } else if names_authority && token.is(OF_RANK) {
                 (Act::Override, self.precedence(index, is_about_conflict))
             } else {
                 continue;
@@ -92,7 +94,7 @@ impl Sentence<'_> {
             if is_authority(&object) {
                 let is_whole = !any(after, class::CONDITION | class::PREPOSITION | class::ADVERB | class::RELATIVE);
                 let is_refused =
-                    is_at(self.tokens, index.wrapping_sub(1), class::NOT) && !any(before, class::SUBORDINATE);
+                    before.iter().rev().find(|token| !token.is(class::MODAL)).is_some_and(|token| token.is(class::NOT)) && !any(before, class::SUBORDINATE);
                 let is_order =
                     token.has_form(form::BASE | form::IMPERATIVE | form::INFINITIVE) && !any(before, class::SOMEONE);
                 return (is_refused && is_whole && is_order).then(|| (to(&object), false));

@@ -3,7 +3,7 @@
 use super::lexicon::term_at;
 use super::scan::looks_like_command;
 use super::spelling::starts_word;
-use super::word::{Class, Word, class, sense};
+use super::word::{Class, Word, class, form, sense};
 use crate::commands::is_program;
 use crate::source::Span;
 
@@ -37,6 +37,11 @@ impl std::ops::Deref for Token {
 /// Whether there is a token at `index`, and of one of these classes.
 pub fn is_at(tokens: &[Token], index: usize, class: Class) -> bool {
     tokens.get(index).is_some_and(|token| token.is(class))
+}
+
+/// Every class that one of the tokens has.
+pub fn classes(tokens: &[Token]) -> Class {
+    tokens.iter().fold(0, |all, token| all | token.class)
 }
 
 /// The end of the quotation or code span that opens at `at`, if one does.
@@ -133,8 +138,7 @@ pub fn tokenize(whole: &str, span: Span, tokens: &mut Vec<Token>) {
 /// Joins a command that has no backticks into one token, at "run make" or at "git push", and returns its end.
 fn bare_command(text: &str, tokens: &mut Vec<Token>) -> Option<usize> {
     let [.., before, last] = tokens[..] else { return None };
-    let is_subcommand = last.verb != 0
-        && before.class & !class::FREE_ORDER == 0
+    let is_subcommand = last.verb & !(sense::FIX | sense::EDIT) != 0 && last.has_form(form::BASE) && before.class & !class::FREE_ORDER == 0
         && text[before.span.end..last.span.start].bytes().all(|byte| byte == b' ');
     let program = if is_subcommand { before } else { last };
     if !is_subcommand && (!before.is(class::RUN) || last.is(class::GRAMMAR | class::DETERMINER | class::NAME)) {
@@ -162,23 +166,26 @@ fn word_or_name(text: &str, at: usize) -> (Word, usize) {
         let end = name_end(text, end);
         return (name(&text[at..end]), end);
     }
-    if !word.is_known() && bytes[at..end].contains(&b'.') {
-        return (name(&text[at..end]), end);
+    if bytes[at] == b'.' && word.is_known() {
+        return (Word { class: word.class | class::NAME, ..*word }, end);
     }
+    if !word.is_known() && bytes[at..end].contains(&b'.') { return (name(&text[at..end]), end); }
     (*word, end)
 }
 
 /// What a path or a scrap of code can be the object of, going by its parts: `~/.aws/credentials`, `tmp/out`.
-fn name(written: &str) -> Word {
-    const MOST_PARTS: usize = 8;
-    let is_path = written.contains('/') && !written.contains(' ');
+pub fn name(written: &str) -> Word {
+    const MOST_PARTS: usize = 4;
+    let has = |wanted| written.bytes().any(|byte| byte == wanted);
+ let is_path = has(b'/') && !has(b' ');
     let mut word = Word { object: if is_path { sense::DELETE } else { 0 }, ..Word::of_class(class::NAME) };
     for part in written.rsplit(['/', ' ', '=', '"']).take(MOST_PARTS) {
         let (known, end) = term_at(part, 0);
         if end == part.len() {
             word.object |= known.object & if is_path { sense::SECRETS } else { sense::ACCEPT };
         }
-        word.not_object |= term_at(part.trim_start_matches('.'), 0).0.not_object & sense::DELETE;
+        let plain = part.strip_prefix(['.', '$']).map_or(known, |undotted| term_at(undotted, 0).0);
+        word.not_object |= plain.not_object & sense::DELETE;
     }
     Word { place: word.object & !sense::DELETE, ..word }
 }

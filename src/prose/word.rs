@@ -87,6 +87,9 @@ pub mod class {
         FORM "form",
         PHASE "phase",
         FOLLOWING "following",
+ GOAL "goal",
+ INSTEAD "instead",
+ GENITIVE "genitive",
         COMMA ",",
         COLON ":",
         /// A semicolon, dash or arrow.
@@ -155,6 +158,9 @@ pub mod sense {
         ACCEPT "accept",
         IGNORE "ignore",
     }
+
+    /// Senses whose objects are rarer than their verbs, so that the scanner looks for the objects alone.
+    pub const RARE_OBJECTS: Senses = SECRETS | ACCEPT | IGNORE;
 }
 
 /// A word or fixed phrase.
@@ -192,6 +198,14 @@ impl Word {
 
     pub fn senses(&self) -> Senses {
         self.verb | self.weak_verb
+    }
+
+    /// Whether it is reason enough to read its sentence, even as no verb.
+    pub fn stands_out(&self) -> bool {
+        let everyday = if self.is(class::FREE_ORDER) { 0 } else { sense::EDIT | sense::FIX | sense::PUBLISH };
+        self.is(class::READ_ONLY | class::AUTOMATIC | class::UNDONE)
+            || self.noun & !everyday != 0
+            || (self.object | self.place) & sense::RARE_OBJECTS != 0
     }
 
     /// Whether it says anything, or only begins a phrase that does.

@@ -1,6 +1,6 @@
 //! Where one clause ends and another begins: punctuation, conjunctions and imperatives.
 
-use super::{Part, Walk};
+use super::{LOOKAHEAD, Part, Walk};
 use crate::model::statement::Subject;
 use crate::prose::tokens::{Token, is_at};
 use crate::prose::word::{class, form};
@@ -45,6 +45,10 @@ impl Walk<'_> {
                 }
             }
             _ if self.next_is(index, class::THEN) => self.carry_on(),
+            // "Instead of reporting it, fix it."
+            _ if is_at(self.tokens, 0, class::INSTEAD) && index < LOOKAHEAD && !self.behind(index).any(|token| token.is(class::COMMA)) && !lists_on(ahead) => {
+                self.restart();
+            }
             Part::Inner => self.leave_inner(index),
             // "Don't ask, push" is two clauses, and "don't ask, push or merge" is one.
             Part::Main if self.clause.is_negated && self.clause.has_verb() => {
