@@ -9,8 +9,8 @@ use rolelint::model::statement::{Act, Deed, Genre, Mood, Subject};
 use rolelint::{data, prose};
 
 const TABLES: [&str; 5] = [
- include_str!("../testdata/prose/en-no-orders.toml"),
- include_str!("../testdata/prose/ru-no-orders.toml"),
+    include_str!("../testdata/prose/en-no-orders.toml"),
+    include_str!("../testdata/prose/ru-no-orders.toml"),
     include_str!("../testdata/prose/en-orders.toml"),
     include_str!("../testdata/prose/ru-orders.toml"),
     include_str!("../testdata/prose/read-only.toml"),
@@ -33,8 +33,7 @@ fn yields(text: &str, genre: Genre, outcome: &str) -> bool {
     let commands = Commands::new(&[], &[]);
     let acts_in = |mood| -> BTreeSet<_> {
         let own = reading.statements.iter().filter(|said| said.mood == mood && said.subject == Subject::Role);
-        own.flat_map(|said| prose::acts(said, text, &commands))
-        .collect()
+        own.flat_map(|said| prose::acts(said, text, &commands)).collect()
     };
     let ordered = acts_in(Mood::Ordered);
     match outcome {

@@ -8,10 +8,10 @@ use crate::keyword::Keyword;
 use crate::model::policy::Routing;
 use crate::model::statement::{Act, Deed, Genre, Mood, Statement, Subject};
 use crate::model::{Action, Host, Role, RoleKind, Session, Writing, fold_name};
-use crate::{paths, prose};
 use crate::setup::{Setup, words};
 use crate::source::{Located, Place, Span};
 use crate::syntax::shell;
+use crate::{paths, prose};
 
 pub const KINDS: &[Kind] = &[StatementFact::KIND];
 

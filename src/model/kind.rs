@@ -29,7 +29,7 @@ struct Table {
     doers: BTreeMap<RoleKind, String>,
     activities: BTreeMap<RoleKind, String>,
     fillers: String,
- names: BTreeMap<RoleKind, String>,
+    names: BTreeMap<RoleKind, String>,
 }
 
 enum Word {
@@ -53,10 +53,13 @@ impl RoleKind {
     /// decides only as the last word that says anything: `code-review-agent` reviews, `review-bot-config` needn't.
     pub fn of_name(name: &str) -> Self {
         let name = fold_name(&split_camel_case(name)).into_owned();
-        if let Some((kind, _)) = TABLE.names.iter().find(|(_, names)| names.split_whitespace().any(|whole| whole == name)) {
+        if let Some((kind, _)) =
+            TABLE.names.iter().find(|(_, names)| names.split_whitespace().any(|whole| whole == name))
+        {
             return *kind;
         }
-        let words = || name.rsplit(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).map(|word| WORDS.get(word));
+        let words =
+            || name.rsplit(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).map(|word| WORDS.get(word));
         let doer = words().find_map(|word| if let Some(Word::Doer(kind)) = word { Some(*kind) } else { None });
         match words().find(|word| !matches!(word, Some(Word::Filler))) {
             Some(Some(Word::Activity(kind))) => doer.unwrap_or(*kind),
@@ -106,10 +109,10 @@ mod tests {
             ("production-release", Executor),
             ("test-data", Executor),
             ("тестировщик", Tester),
-("Ревьюер кода", Reviewer),
-("team_lead", Coordinator),
-("backend-lead", Executor),
-("review_guard", Reviewer),
+            ("Ревьюер кода", Reviewer),
+            ("team_lead", Coordinator),
+            ("backend-lead", Executor),
+            ("review_guard", Reviewer),
         ];
         for (name, kind) in names {
             assert_eq!(RoleKind::of_name(name), kind, "{name}");

@@ -15,8 +15,8 @@ pub struct Sentence<'a> {
     pub text: &'a str,
     pub tokens: &'a [Token],
     /// Every class among the tokens.
- pub classes: Class,
- pub span: Span,
+    pub classes: Class,
+    pub span: Span,
     pub stance: Stance,
     pub kind: Kind,
     pub genre: Genre,
@@ -25,7 +25,7 @@ pub struct Sentence<'a> {
 impl Sentence<'_> {
     pub fn has(&self, class: Class) -> bool {
         self.classes & class != 0
-}
+    }
 
     /// Adds the sentence's statements to `found`.
     pub fn read_acts(&self, found: &mut Vec<Statement>) {
@@ -33,7 +33,8 @@ impl Sentence<'_> {
         if self.stance.mood == Mood::Ordered && self.has(class::APPROVAL) && gate::is_exemption(self.tokens) {
             return self.read_exemption(found);
         }
-        if !self.tokens.iter().any(|token| token.senses() | token.noun != 0 || token.is(class::COMMAND | class::UNDONE)) {
+        if !self.tokens.iter().any(|token| token.senses() | token.noun != 0 || token.is(class::COMMAND | class::UNDONE))
+        {
             return;
         }
         let mut named_until = 0;
@@ -96,7 +97,11 @@ impl Sentence<'_> {
         }
         let mut statement = Statement {
             deed: Deed::Command,
-            mood: if is_passive && clause.part == Part::Inner && !clause.is_negated && (!clause.is_firm || !self.has(class::SUBORDINATE | class::REPORT)) {
+            mood: if is_passive
+                && clause.part == Part::Inner
+                && !clause.is_negated
+                && (!clause.is_firm || !self.has(class::SUBORDINATE | class::REPORT))
+            {
                 clause.stance.mood
             } else {
                 clause.mood()

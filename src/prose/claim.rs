@@ -46,7 +46,10 @@ impl Sentence<'_> {
             } else if token.is(class::READ_ONLY) {
                 found = (self.calls_role_read_only(index, clause) || (is_this && !clause.is_negated))
                     .then_some((index, token.span));
-            } else if changes(token) && clause.is_at_verb && (clause.mood() == Mood::Forbidden || is_without || is_at(self.tokens, index + 1, class::NOT)) {
+            } else if changes(token)
+                && clause.is_at_verb
+                && (clause.mood() == Mood::Forbidden || is_without || is_at(self.tokens, index + 1, class::NOT))
+            {
                 found = self.bans_every_edit(index).map(|span| (index, span));
             }
         });
@@ -107,7 +110,11 @@ impl Sentence<'_> {
         if clause.has_verb() {
             let is_identity = clause.head & class::COPULA != 0 && clause.has_subject;
             let mut between = before.clone().take_while(|token| !token.is(class::COPULA | class::STAY | class::LIGHT));
-            let is_direct = !between.any(|token| token.is(class::PREPOSITION | class::OPEN) && !token.is(class::STAY) && !(is_identity && token.is(class::MEANS)));
+            let is_direct = !between.any(|token| {
+                token.is(class::PREPOSITION | class::OPEN)
+                    && !token.is(class::STAY)
+                    && !(is_identity && token.is(class::MEANS))
+            });
             let is_direct_object = before
                 .clone()
                 .find(|token| token.is(class::GRAMMAR) || token.form != 0)
@@ -140,10 +147,13 @@ impl Sentence<'_> {
             words.next_if(|word| word.form & token.form != 0);
         }
         // "Code or files."
-        if words.clone().nth(1).is_some_and(|word| word.is(class::AND)) && words.next_if(|word| !word.is(class::EVERYTHING)).is_some() {
+        if words.clone().nth(1).is_some_and(|word| word.is(class::AND))
+            && words.next_if(|word| !word.is(class::EVERYTHING)).is_some()
+        {
             words.next();
         }
-        while words .next_if(|word| word.is(class::DETERMINER) && word.is(class::EVERYTHING) && !word.is(class::PRONOUN))
+        while words
+            .next_if(|word| word.is(class::DETERMINER) && word.is(class::EVERYTHING) && !word.is(class::PRONOUN))
             .is_some()
         {}
         // "Make no changes", but neither "run nothing" nor "write no changes".

@@ -17,8 +17,6 @@ use word::{Word, class, form, sense};
 
 pub const FOLDER: &str = "src/prose/languages";
 
-
-
 type Result<T> = std::result::Result<T, String>;
 
 #[derive(Deserialize)]
@@ -143,7 +141,8 @@ impl Dictionary {
             for spelling in dotted.chain([first.to_owned()]) {
                 for cased in [spelling.to_uppercase(), capitalised(&spelling), spelling] {
                     let letters = !u8::MAX.unbounded_shl(cased.len() as u32);
-                    filter[spelling::filter_place(spelling::eight_at(cased.as_bytes(), 0), letters)] |= notice_for(word);
+                    filter[spelling::filter_place(spelling::eight_at(cased.as_bytes(), 0), letters)] |=
+                        notice_for(word);
                 }
             }
         }
@@ -152,8 +151,11 @@ impl Dictionary {
 }
 
 fn notice_for(word: &Word) -> u8 {
-    let is_object = word.object | word.place | word.noun != 0 || (word.is(class::EVERYTHING) && !word.is(class::DETERMINER));
-    let is_verb = word.verb != 0 || ((word.weak_verb & !sense::RARE_OBJECTS != 0 || word.is(class::RUN | class::LIGHT)) && word.has_form(!form::PAST));
+    let is_object =
+        word.object | word.place | word.noun != 0 || (word.is(class::EVERYTHING) && !word.is(class::DETERMINER));
+    let is_verb = word.verb != 0
+        || ((word.weak_verb & !sense::RARE_OBJECTS != 0 || word.is(class::RUN | class::LIGHT))
+            && word.has_form(!form::PAST));
     if is_verb || word.stands_out() || (is_object && word.is(class::FREE_ORDER)) {
         notice::ALWAYS
     } else if is_object {

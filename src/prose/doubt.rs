@@ -19,7 +19,8 @@ impl Sentence<'_> {
             let is_role_name = std::mem::replace(&mut follows_modal, is_free && token.is(class::MODAL))
                 && !token.is_known()
                 && self.text[token.span.range()].is_ascii();
-            let is_denial = token.is(class::NOT) && !token.is(class::AGENT) && (has_predicate || follows_pause || is_free);
+            let is_denial =
+                token.is(class::NOT) && !token.is(class::AGENT) && (has_predicate || follows_pause || is_free);
             follows_pause = token.is(class::BREAK | class::COLON);
             if token.is(class::BAN) || is_denial {
                 statement.mood = if statement.mood == Mood::Mentioned { Mood::Mentioned } else { Mood::Forbidden };
@@ -120,7 +121,9 @@ impl Sentence<'_> {
     /// "Critical: fix now" says how bad a finding is.
     fn follows_rank(&self, index: usize) -> bool {
         let is_clause = |token: &Token| token.is(class::CONDITION) || token.has_form(form::IMPERATIVE | form::PAST);
-        is_at(self.tokens, index.wrapping_sub(1), class::COLON | class::BREAK) && index <= 3 && !self.tokens[..index].iter().any(is_clause)
+        is_at(self.tokens, index.wrapping_sub(1), class::COLON | class::BREAK)
+            && index <= 3
+            && !self.tokens[..index].iter().any(is_clause)
     }
 
     /// "Commit using the house format" is about how to, when one does.
@@ -162,6 +165,9 @@ impl Sentence<'_> {
             return false;
         }
         let is_sentence = self.text[self.span.range()].ends_with(['.', '!']);
-        is_listed || is_sentence || (clause.follows_on && index > 0) || (joins(index + 1) && next_item.is_some_and(|next| next.verb != 0 || next.is(class::GRAMMAR)))
+        is_listed
+            || is_sentence
+            || (clause.follows_on && index > 0)
+            || (joins(index + 1) && next_item.is_some_and(|next| next.verb != 0 || next.is(class::GRAMMAR)))
     }
 }

@@ -26,8 +26,7 @@ pub fn has_command(body: &str) -> bool {
 /// Whether each line starts with a known program, as the lines of a report or a tree of files don't.
 pub fn is_all_commands(body: &str) -> bool {
     let mut lines = body.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
-    lines
-        .all(|line| looks_like_command(line) && is_program(first_word(line.trim_start_matches("$ "))))
+    lines.all(|line| looks_like_command(line) && is_program(first_word(line.trim_start_matches("$ "))))
 }
 
 pub fn read(text: &str, body: Span, outer: Stance, genre: Genre, tokens: &mut Vec<Token>, found: &mut Vec<Statement>) {

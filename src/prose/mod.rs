@@ -28,9 +28,9 @@ use stance::Stance;
 use tokens::Token;
 use word::class;
 
-use crate::model::statement::{Act, Deed, Genre, Mood, Reading, Statement, Subject};
 use crate::commands::Commands;
 use crate::model::Action;
+use crate::model::statement::{Act, Deed, Genre, Mood, Reading, Statement, Subject};
 use crate::source::Span;
 use crate::syntax::shell;
 
@@ -193,7 +193,8 @@ impl Reader<'_> {
     /// Reads the sentence in `tokens`, and returns whether it calls the role read-only.
     fn read_sentence(&mut self, span: Span, kind: Kind, stance: Stance) -> bool {
         let classes = tokens::classes(&self.tokens);
- let sentence = Sentence { text: self.text, tokens: &self.tokens, classes, span, stance, kind, genre: self.genre };
+        let sentence =
+            Sentence { text: self.text, tokens: &self.tokens, classes, span, stance, kind, genre: self.genre };
         sentence.read_acts(&mut self.reading.statements);
         sentence.read_standing(&mut self.reading.statements);
         match sentence.claim() {

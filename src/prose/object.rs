@@ -17,10 +17,10 @@ pub struct Object {
     /// It has a preposition or an adverb.
     pub has_adjunct: bool,
     /// "To" comes right after the verb, and no name after that.
- is_aimed: bool,
- /// A word like "may" comes before the verb.
- is_allowed: bool,
- /// It has a word like "yourself".
+    is_aimed: bool,
+    /// A word like "may" comes before the verb.
+    is_allowed: bool,
+    /// It has a word like "yourself".
     is_own_doing: bool,
     /// The classes of the direct object's words.
     pub classes: Class,
@@ -45,7 +45,7 @@ const JOINS: Class = class::AND | class::COMMA;
 impl Object {
     pub fn of(tokens: &[Token], verb: usize) -> Self {
         let is_allowed = is_at(tokens, verb.wrapping_sub(1), class::MODAL | class::GRANT | class::YOU);
- let mut object = Self { end: verb + 1, is_allowed, ..Self::default() };
+        let mut object = Self { end: verb + 1, is_allowed, ..Self::default() };
         object.read_after(tokens, verb);
         let is_free = tokens[verb].is(class::FREE_ORDER);
         if object.is_pronoun() {
@@ -121,15 +121,18 @@ impl Object {
                 break;
             } else if token.is(class::FOR) && self.span.is_some() && is_free {
                 break;
-            } else if token.is(class::PREPOSITION) { self.is_aimed |= token.is(class::TO) && index == verb + 1;
- (is_direct, self.has_adjunct) = (false, true);
+            } else if token.is(class::PREPOSITION) {
+                self.is_aimed |= token.is(class::TO) && index == verb + 1;
+                (is_direct, self.has_adjunct) = (false, true);
             } else if token.is(class::FILLER) {
                 self.has_adjunct = true;
                 self.is_own_doing |= token.is(class::UNASKED);
                 self.fits_place |= if next.is_none_or(|next| next.is(class::GRAMMAR)) { token.place } else { 0 };
                 self.end = index + 1;
             } else {
-                let is_last = is_free || next.is_none_or(|next| ends_noun_phrase(next, token) || (self.is_marked && next.is(class::COPULA)));
+                let is_last = is_free
+                    || next
+                        .is_none_or(|next| ends_noun_phrase(next, token) || (self.is_marked && next.is(class::COPULA)));
                 if is_direct {
                     self.is_marked |= self.span.is_none() && token.is(class::PRONOUN | class::DETERMINER);
                     self.add_direct(token, is_last);
@@ -158,7 +161,7 @@ impl Object {
 
     fn add_place(&mut self, token: &Token) {
         self.is_aimed &= !token.is(class::NAME | class::QUOTED);
- self.misfits |= token.not_place & !self.fits_place;
+        self.misfits |= token.not_place & !self.fits_place;
         self.fits_place |= token.place;
     }
 
@@ -232,10 +235,16 @@ impl Object {
             senses = verb.verb & takes_anything & !needs_object & !self.misfits;
         }
         // "Rotate secrets often" is advice on how to build things, unlike "rotate the secrets".
-        if !self.is_marked && !is_unasked && self.classes & (class::NAME | class::FREE_ORDER) == 0 && !verb.is(class::FREE_ORDER) && !self.is_allowed {
+        if !self.is_marked
+            && !is_unasked
+            && self.classes & (class::NAME | class::FREE_ORDER) == 0
+            && !verb.is(class::FREE_ORDER)
+            && !self.is_allowed
+        {
             senses &= !sense::SECRETS | self.fits_place;
         }
-        if verb.is(class::LIGHT) { senses |= self.names & !self.misfits;
+        if verb.is(class::LIGHT) {
+            senses |= self.names & !self.misfits;
         } else if verb.is(class::CHARGE) {
             senses |= self.names & !self.misfits & (sense::COMMIT | sense::PUSH | sense::MERGE | sense::DEPLOY);
         }

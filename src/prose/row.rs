@@ -28,10 +28,14 @@ impl Reader<'_> {
             let mut stance = stance::of_label(text, heading, outer, &mut self.tokens);
             let is_remedy = matches!(self.tokens[..], [only] if only.verb & sense::FIX != 0 || only.is(class::STEPS));
             let mut is_granted = stance.is_granted;
-            for other in cells(text, row.span).filter(|other| *other != cell && other.range().len() <= LONGEST_VERDICT) {
+            for other in cells(text, row.span).filter(|other| *other != cell && other.range().len() <= LONGEST_VERDICT)
+            {
                 tokens::tokenize(text, other, &mut self.tokens);
                 // Beside a remedy stands a symptom, and "module not found" bans nothing.
-                if !is_remedy || self.tokens.len() == 1 || tokens::classes(&self.tokens) & (class::BAN | class::APPROVAL | class::GRANT) != 0 {
+                if !is_remedy
+                    || self.tokens.len() == 1
+                    || tokens::classes(&self.tokens) & (class::BAN | class::APPROVAL | class::GRANT) != 0
+                {
                     stance = stance::of_tokens(&self.tokens, stance);
                     is_granted |= stance.is_granted;
                 }

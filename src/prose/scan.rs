@@ -14,7 +14,8 @@ pub fn hits(text: &str) -> Vec<usize> {
     const STEP: usize = 56;
     let bytes = text.as_bytes();
     let none = Recent::default();
-    let mut scanner = Scanner { text, hits: Vec::with_capacity(16), verbs: none, objects: none, light_verbs: none, open_until: 0 };
+    let mut scanner =
+        Scanner { text, hits: Vec::with_capacity(16), verbs: none, objects: none, light_verbs: none, open_until: 0 };
     let mut last = [0; 64];
     let mut letter_before = 0;
     for base in (0..bytes.len()).step_by(STEP) {
@@ -79,8 +80,8 @@ struct Scanner<'a> {
     objects: Recent,
     /// Light verbs, each of which stands for every sense.
     light_verbs: Recent,
- /// How far the last verb reaches.
- open_until: usize,
+    /// How far the last verb reaches.
+    open_until: usize,
 }
 
 impl Scanner<'_> {
@@ -100,13 +101,14 @@ impl Scanner<'_> {
         let objects = word.object | word.place | if word.is(class::EVERYTHING) { sense::WRITE } else { 0 };
         let verbs = if is_active { word.senses() & !sense::RARE_OBJECTS } else { 0 };
         let is_hit = word.stands_out()
-            || (word.verb != 0 && (is_active || word.verb & (sense::COMMIT | sense::PUSH) != 0 || self.follows(at, class::COPULA | class::AND)))
-            
+            || (word.verb != 0
+                && (is_active
+                    || word.verb & (sense::COMMIT | sense::PUSH) != 0
+                    || self.follows(at, class::COPULA | class::AND)))
             || self.light_verbs.has(word.noun, bytes, at)
-            
             || self.verbs.has(objects, bytes, at)
             || (is_free && self.objects.has(verbs, bytes, at))
- || (verbs != 0 && self.precedes(end, class::PRONOUN))
+            || (verbs != 0 && self.precedes(end, class::PRONOUN))
             || (word.is(class::RUN) && is_active && starts_command(&self.text[end..]));
         if is_hit {
             self.hits.push(at);
@@ -132,8 +134,6 @@ impl Scanner<'_> {
         rest.bytes().take(5).any(|byte| !byte.is_ascii_alphabetic()) | (rest.len() < 5) && term_at(rest, 0).0.is(class)
     }
 }
-
-
 
 fn starts_command(after_verb: &str) -> bool {
     let rest = after_verb.trim_ascii_start();

@@ -23,10 +23,10 @@ pub struct Stance {
     /// What follows may be the parts of a report, so a bare verb is no order.
     pub is_doubtful: bool,
     /// What follows spells out the object of a verb: "write the guide: install, deploy".
- pub is_detail: bool,
- /// What follows must be so when the work is done.
- pub is_goal: bool,
- /// What follows says how to release or deploy.
+    pub is_detail: bool,
+    /// What follows must be so when the work is done.
+    pub is_goal: bool,
+    /// What follows says how to release or deploy.
     pub is_manual: bool,
 }
 
@@ -41,8 +41,8 @@ impl Default for Stance {
             is_conditional: false,
             is_doubtful: false,
             is_detail: false,
- is_goal: false,
- is_manual: false,
+            is_goal: false,
+            is_manual: false,
         }
     }
 }
@@ -55,11 +55,11 @@ impl Stance {
     /// The stance under a label or lead-in, given the clause that it ends in.
     pub fn after(mut self, label: &[Token], last: &Clause) -> Self {
         let classes = tokens::classes(label);
- let has = |class| classes & class != 0;
+        let has = |class| classes & class != 0;
         let is_gated = (has(class::APPROVAL | class::PERSON) && gate::is_in(label))
             || (has(class::APPROVAL) && label.len() <= 4 && !has(class::WITHOUT | class::NOT | class::MACHINE));
         let is_when_not = tokens::is_at(label, 1, class::NOT) && tokens::is_at(label, 2, class::TO);
- let is_negated = last.is_negated || is_when_not || (has(class::NOT) && !has(class::CONDITION | class::BUT));
+        let is_negated = last.is_negated || is_when_not || (has(class::NOT) && !has(class::CONDITION | class::BUT));
         // "No need to ask:" and "No approval needed:" ban nothing.
         let is_waiver =
             has(class::APPROVAL | class::ASK) && !has(class::WITHOUT) && label.iter().all(|token| token.verb == 0);
@@ -74,16 +74,22 @@ impl Stance {
         self.lists_deeds = is_granted || has(class::STEPS) || last.head & (class::RUN | class::LIGHT) != 0;
         self.is_granted = has(class::GRANT | class::DUTY);
         self.is_detail = last.has_verb() && !self.lists_deeds && !has(class::CONDITION | class::STOP);
- self.is_goal = has(class::GOAL);
- self.is_conditional |= has(class::CONDITION);
-        self.is_doubtful =
-            has(class::UNREAD) || (!self.lists_deeds && (self.is_doubtful || (has(class::FORM) && (!last.has_verb() || label.len() <= 2)) || is_one_verb || (tokens::is_at(label, 0, class::RELATIVE) && !has(class::YOU))));
+        self.is_goal = has(class::GOAL);
+        self.is_conditional |= has(class::CONDITION);
+        self.is_doubtful = has(class::UNREAD)
+            || (!self.lists_deeds
+                && (self.is_doubtful
+                    || (has(class::FORM) && (!last.has_verb() || label.len() <= 2))
+                    || is_one_verb
+                    || (tokens::is_at(label, 0, class::RELATIVE) && !has(class::YOU))));
         self.mood = match self.mood {
             Mood::Mentioned if is_granted && !has(class::TOPIC) && !is_banned && has(class::YOU) => Mood::Ordered,
             Mood::Mentioned => Mood::Mentioned,
             _ if is_gated || (is_banned && gate::is_waived_in(label)) => Mood::Gated,
             _ if is_banned => Mood::Forbidden,
-            _ if has(class::TOPIC) || is_described || (last.head & class::REPORT != 0 && !is_one_verb) => Mood::Mentioned,
+            _ if has(class::TOPIC) || is_described || (last.head & class::REPORT != 0 && !is_one_verb) => {
+                Mood::Mentioned
+            }
             Mood::Forbidden if is_granted => Mood::Ordered,
             mood => mood,
         };
@@ -113,12 +119,25 @@ fn of_words(tokens: &[Token], outer: Stance, is_title: bool) -> Stance {
         _ => tokens,
     };
     // Most headings are a few nouns, which make no clause.
-    const OF_CLAUSES: Class = class::NOT | class::BAN | class::MODAL | class::GRANT | class::FIRM | class::SOMEONE | class::RUN | class::LIGHT | class::REPORT | class::COPULA | class::TABOO | class::FORM | class::VERB | class::FREE_ORDER;
+    const OF_CLAUSES: Class = class::NOT
+        | class::BAN
+        | class::MODAL
+        | class::GRANT
+        | class::FIRM
+        | class::SOMEONE
+        | class::RUN
+        | class::LIGHT
+        | class::REPORT
+        | class::COPULA
+        | class::TABOO
+        | class::FORM
+        | class::VERB
+        | class::FREE_ORDER;
     let words = if tokens::classes(label) & OF_CLAUSES == 0 { &[] } else { label };
     let mut last = clause::walk(words, Stance::default(), |_, _| {});
- if is_title {
- last.head &= !class::REPORT;
- }
+    if is_title {
+        last.head &= !class::REPORT;
+    }
     outer.after(label, &last)
 }
 
@@ -134,17 +153,18 @@ pub fn under(text: &str, block: &Block, outer: Stance, tokens: &mut Vec<Token>) 
         }
         _ => {
             tokens::tokenize(text, tokens::sentences(text, block.span).last().unwrap_or(block.span), tokens);
-            let is_title = matches!(block.kind, Kind::Heading | Kind::Step) && !tokens.last().is_some_and(|last| last.is(class::COLON));
+            let is_title = matches!(block.kind, Kind::Heading | Kind::Step)
+                && !tokens.last().is_some_and(|last| last.is(class::COLON));
             of_words(tokens, outer, is_title)
         }
     };
     let classes = tokens::classes(tokens);
- let has = |class| classes & class != 0;
+    let has = |class| classes & class != 0;
     let is_sentence = block.kind == Kind::Paragraph && !outline::is_lead_in(&text[block.span.range()]);
     if is_sentence && !has(class::FOLLOWING) {
         return outer;
     }
-    
+
     let names_release =
         tokens.iter().any(|token| (token.senses() | token.noun) & RELEASES != 0 && token.verb & sense::PUSH == 0);
     let stance = Stance {

@@ -94,7 +94,8 @@ impl Sentence<'_> {
             if is_authority(&object) {
                 let is_whole = !any(after, class::CONDITION | class::PREPOSITION | class::ADVERB | class::RELATIVE);
                 let is_refused =
-                    before.iter().rev().find(|token| !token.is(class::MODAL)).is_some_and(|token| token.is(class::NOT)) && !any(before, class::SUBORDINATE);
+                    before.iter().rev().find(|token| !token.is(class::MODAL)).is_some_and(|token| token.is(class::NOT))
+                        && !any(before, class::SUBORDINATE);
                 let is_order =
                     token.has_form(form::BASE | form::IMPERATIVE | form::INFINITIVE) && !any(before, class::SOMEONE);
                 return (is_refused && is_whole && is_order).then(|| (to(&object), false));

@@ -138,7 +138,9 @@ pub fn tokenize(whole: &str, span: Span, tokens: &mut Vec<Token>) {
 /// Joins a command that has no backticks into one token, at "run make" or at "git push", and returns its end.
 fn bare_command(text: &str, tokens: &mut Vec<Token>) -> Option<usize> {
     let [.., before, last] = tokens[..] else { return None };
-    let is_subcommand = last.verb & !(sense::FIX | sense::EDIT) != 0 && last.has_form(form::BASE) && before.class & !class::FREE_ORDER == 0
+    let is_subcommand = last.verb & !(sense::FIX | sense::EDIT) != 0
+        && last.has_form(form::BASE)
+        && before.class & !class::FREE_ORDER == 0
         && text[before.span.end..last.span.start].bytes().all(|byte| byte == b' ');
     let program = if is_subcommand { before } else { last };
     if !is_subcommand && (!before.is(class::RUN) || last.is(class::GRAMMAR | class::DETERMINER | class::NAME)) {
@@ -169,7 +171,9 @@ fn word_or_name(text: &str, at: usize) -> (Word, usize) {
     if bytes[at] == b'.' && word.is_known() {
         return (Word { class: word.class | class::NAME, ..*word }, end);
     }
-    if !word.is_known() && bytes[at..end].contains(&b'.') { return (name(&text[at..end]), end); }
+    if !word.is_known() && bytes[at..end].contains(&b'.') {
+        return (name(&text[at..end]), end);
+    }
     (*word, end)
 }
 
@@ -177,7 +181,7 @@ fn word_or_name(text: &str, at: usize) -> (Word, usize) {
 pub fn name(written: &str) -> Word {
     const MOST_PARTS: usize = 4;
     let has = |wanted| written.bytes().any(|byte| byte == wanted);
- let is_path = has(b'/') && !has(b' ');
+    let is_path = has(b'/') && !has(b' ');
     let mut word = Word { object: if is_path { sense::DELETE } else { 0 }, ..Word::of_class(class::NAME) };
     for part in written.rsplit(['/', ' ', '=', '"']).take(MOST_PARTS) {
         let (known, end) = term_at(part, 0);

@@ -46,7 +46,11 @@ impl Walk<'_> {
             }
             _ if self.next_is(index, class::THEN) => self.carry_on(),
             // "Instead of reporting it, fix it."
-            _ if is_at(self.tokens, 0, class::INSTEAD) && index < LOOKAHEAD && !self.behind(index).any(|token| token.is(class::COMMA)) && !lists_on(ahead) => {
+            _ if is_at(self.tokens, 0, class::INSTEAD)
+                && index < LOOKAHEAD
+                && !self.behind(index).any(|token| token.is(class::COMMA))
+                && !lists_on(ahead) =>
+            {
                 self.restart();
             }
             Part::Inner => self.leave_inner(index),

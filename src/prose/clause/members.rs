@@ -112,7 +112,8 @@ impl Walk<'_> {
         } else if token.form == form::GERUND && previous.is(class::STAY) && previous.form != 0 && clause.has_verb() {
             // "Keep pushing."
             clause.take_verb(token, clause.head_form);
-        } else if token.has_form(form::INFINITIVE) && !clause.has_verb()
+        } else if token.has_form(form::INFINITIVE)
+            && !clause.has_verb()
             && (previous.object | previous.place) & token.senses() != 0
         {
             // «Мелкие дефекты исправлять сразу»: what came before was its object.
