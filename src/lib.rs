@@ -11,6 +11,7 @@ pub mod failure;
 pub mod globs;
 pub mod guard;
 pub mod hosts;
+pub mod init;
 pub mod instructions;
 pub mod keyword;
 pub mod limits;

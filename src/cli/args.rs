@@ -30,6 +30,12 @@ pub enum Command {
     Explain(Explain),
     /// Run the examples in the project's own rule files
     Test,
+    /// Write rolelint.toml from what is there; overwrites nothing
+    Init {
+        /// Also write a seven-role Codex team, with its registry, card template and guard
+        #[arg(long)]
+        team: bool,
+    },
     /// Record today's findings, so that `check` reports only new ones
     Baseline,
     /// Check one Codex tool call, as a hook that makes read-only real

@@ -4,6 +4,7 @@ mod args;
 mod check;
 mod generate;
 mod guard;
+mod init;
 mod rights;
 mod rules;
 
@@ -54,6 +55,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Check(args) => check::run(&args),
         Command::Roles(args) => rights::roles(&args),
         Command::Diff(args) => rights::diff(&args),
+        Command::Init { team } => init::run(team),
         Command::Baseline => check::baseline(),
         Command::Explain(args) => rules::explain(&args),
         Command::Guard(args) => guard::run(&args),

@@ -15,7 +15,7 @@ mod text;
 use std::io;
 
 pub use codespan_reporting::term::termcolor::WriteColor;
-pub use escape::{code_span, for_markdown, for_terminal};
+pub use escape::{code_span, for_markdown, for_terminal, table_code};
 pub use text::{counted, failure};
 
 use crate::engine::Report;

@@ -51,6 +51,11 @@ impl Project {
         plain.and_then(|path| below_root(&path)).or_else(|| below_root(&real_path(path).ok()?))
     }
 
+    /// Whether anything stands at `path`, as the file system sees it: some don't tell letter case apart.
+    pub fn has(&self, path: &str) -> bool {
+        self.root.join(path).symlink_metadata().is_ok()
+    }
+
     pub fn work_tree(&self) -> Snapshot {
         Snapshot::new(Disk::new(self.root.clone(), self.checkout.clone()))
     }
