@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::{data, paths};
 
-/// Lower-case words, written in one string. One that ends in `*` is a stem.
+/// Lower-case words, written in one string. One that ends in `*` is a stem, of two letters or more.
 #[derive(Debug, Default, Deserialize)]
 #[serde(from = "String")]
 pub struct Words {
@@ -24,6 +24,14 @@ struct Index {
     stems: Vec<Box<str>>,
     /// The first word of each phrase.
     openers: FxHashSet<Box<str>>,
+    /// By [`beginning`]: whether an entry may begin so. It turns most words away without a search.
+    beginnings: [bool; 256],
+}
+
+/// A digest of the first two letters.
+fn beginning(word: &str) -> usize {
+    let letters = word.chars().take_while(|&c| c != '_').take(2);
+    letters.fold(0, |digest, letter| digest * 37 + letter as usize) % 256
 }
 
 impl From<String> for Words {
@@ -44,15 +52,17 @@ impl Words {
             stems.sort_unstable();
             stems.dedup_by(|longer, stem| longer.starts_with(&**stem));
             let openers = entries().filter_map(|phrase| phrase.split_once('_')).map(|(first, _)| first.into());
-            Index { whole: entries().map(Box::from).collect(), stems, openers: openers.collect() }
+            let mut beginnings = [false; 256];
+            entries().for_each(|entry| beginnings[beginning(entry)] = true);
+            Index { whole: entries().map(Box::from).collect(), stems, openers: openers.collect(), beginnings }
         })
     }
 
     /// `word` is in lower case.
     pub fn has(&self, word: &str) -> bool {
-        let Index { whole, stems, .. } = self.index();
+        let Index { whole, stems, beginnings, .. } = self.index();
         let stem = || stems[..stems.partition_point(|stem| **stem <= *word)].last();
-        whole.contains(word) || stem().is_some_and(|stem| word.starts_with(&**stem))
+        beginnings[beginning(word)] && (whole.contains(word) || stem().is_some_and(|stem| word.starts_with(&**stem)))
     }
 
     /// Whether one of the entries stands in these lower-case words. `_` joins the words of a phrase.
@@ -63,7 +73,9 @@ impl Words {
     /// Whether these words begin with one of the entries.
     pub fn starts(&self, words: &[&str]) -> bool {
         let is_phrase = || (2..=words.len().min(LONGEST_PHRASE)).any(|length| self.has(&words[..length].join("_")));
-        words.first().is_some_and(|first| self.has(first) || (self.index().openers.contains(*first) && is_phrase()))
+        let Index { openers, beginnings, .. } = self.index();
+        let first = words.first().filter(|first| beginnings[beginning(first)]);
+        first.is_some_and(|first| self.has(first) || (openers.contains(*first) && is_phrase()))
     }
 }
 

@@ -25,4 +25,4 @@ pub const KINDS: &[Kind] = &[
 ];
 
 /// Distinct names for which a likely spelling is looked for. Each search reads a whole folder or team.
-const MOST_SUGGESTIONS: usize = 200;
+const MOST_SUGGESTIONS: usize = 50;

@@ -1,9 +1,11 @@
 //! Follows links, imports and paths.
 
-use std::sync::{Arc, OnceLock};
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::namesakes::Namesakes;
 use super::reference::{Mention, ReferenceFact, Suggestions};
@@ -34,10 +36,16 @@ struct Missing<'a> {
 }
 
 pub fn in_texts(files: &Files<'_>, texts: &[Text<'_>], emit: Sink<'_>) {
-    let open = texts.par_iter().flat_map_iter(|text| {
-        let own_anchors = OnceLock::new();
-        let mentions = text.mentions().filter(|mention| mention.reference.form != Form::Role);
-        mentions.filter_map(move |mention| look_up(files, mention, &own_anchors, emit))
+    // Profiles of one folder name the same paths again and again, so each share of them has its own memory.
+    let shares = texts.par_chunks(texts.len().div_ceil(2 * rayon::current_num_threads()).max(1));
+    let open = shares.flat_map_iter(|texts| {
+        let (mut resolved, mut open) = (FxHashMap::default(), Vec::new());
+        for text in texts {
+            let (own_anchors, known) = (OnceCell::new(), resolved.entry(&text.bases).or_default());
+            let mentions = text.mentions().filter(|mention| mention.reference.form != Form::Role);
+            open.extend(mentions.filter_map(|mention| look_up(files, mention, known, &own_anchors, emit)));
+        }
+        open
     });
     let (mut missing, mut suggestions) = (Vec::new(), Suggestions::default());
     for open in open.collect::<Vec<_>>() {
@@ -59,7 +67,8 @@ pub fn in_texts(files: &Files<'_>, texts: &[Text<'_>], emit: Sink<'_>) {
 fn look_up<'a>(
     files: &Files<'_>,
     mention: Mention<'a>,
-    own_anchors: &OnceLock<Arc<Anchors>>,
+    known: &mut FxHashMap<Cow<'a, str>, Resolution>,
+    own_anchors: &OnceCell<Arc<Anchors>>,
     emit: Sink<'_>,
 ) -> Option<Open<'a>> {
     let (target, form) = (Target::parse(mention.target())?, mention.reference.form);
@@ -67,7 +76,7 @@ fn look_up<'a>(
     let resolution = if target.path.is_empty() {
         Resolution::Found(own.clone())
     } else {
-        resolve(files, &mention.text.bases, &target.path)
+        known.entry(target.path.clone()).or_insert_with(|| resolve(files, &mention.text.bases, &target.path)).clone()
     };
     // `@scope/package` and `@someone` are no imports.
     let is_handle =

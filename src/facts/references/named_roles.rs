@@ -10,9 +10,6 @@ use crate::instructions::cues;
 use crate::model::reference::Form;
 use crate::setup::Setup;
 
-/// Among shorter names, one letter makes another word.
-const SHORTEST_MISSPELT: usize = 5;
-
 pub fn everywhere(setup: &Setup<'_>, texts: &[Text<'_>], emit: Sink<'_>) {
     let (roster, mut suggestions) = (Roster::new(setup), Suggestions::default());
     // A repository without profiles speaks of agents that its users have.
@@ -24,9 +21,13 @@ pub fn everywhere(setup: &Setup<'_>, texts: &[Text<'_>], emit: Sink<'_>) {
             mention.fact(State::Found, |fact| emit(&fact));
             continue;
         }
-        let meant = suggestions.of(name, || roster.closest(name).map(str::to_owned));
-        let is_slip = |meant: &str| meant.len() >= SHORTEST_MISSPELT && strsim::osa_distance(name, meant) == 1;
-        if !mention.reference.is_doubtful || meant.is_some_and(is_slip) {
+        let is_doubtful = mention.reference.is_doubtful;
+        let meant = if is_doubtful {
+            roster.one_slip_from(name)
+        } else {
+            suggestions.of(name, || roster.closest(name).map(str::to_owned))
+        };
+        if !is_doubtful || meant.is_some() {
             let state = if roster.is_defined_elsewhere(name) { State::Unknown } else { unknown };
             let cues = cues::in_sentence(mention.prose(), mention.reference.span);
             mention.fact(state, |fact| emit(&ReferenceFact { cues, ..fact.meaning(meant) }));

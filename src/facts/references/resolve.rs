@@ -24,6 +24,7 @@ keywords! {
     }
 }
 
+#[derive(Clone)]
 pub enum Resolution {
     /// The real path.
     Found(String),

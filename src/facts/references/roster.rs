@@ -5,12 +5,14 @@ use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::instructions::{self, words};
 use crate::keyword::{Keyword, closest};
 use crate::model::registry::Row;
 use crate::model::{Host, RoleKind, fold_name};
 use crate::setup::Setup;
-use crate::{hosts, paths};
+use crate::{hosts, instructions, paths};
+
+/// In a shorter name, one letter makes another word.
+const MISSPELT_LENGTHS: std::ops::Range<usize> = 5..64;
 
 pub struct Roster<'a> {
     setup: &'a Setup<'a>,
@@ -19,6 +21,7 @@ pub struct Roster<'a> {
     unparsed: OnceLock<FxHashSet<String>>,
     kinds: OnceLock<FxHashSet<RoleKind>>,
     defined_elsewhere: OnceLock<FxHashSet<String>>,
+    slips: OnceLock<FxHashMap<String, &'a str>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -36,7 +39,14 @@ impl<'a> Roster<'a> {
     pub fn new(setup: &'a Setup<'a>) -> Self {
         let rows = setup.instructions.registry.iter().flat_map(|registry| registry.rows.iter().rev());
         let rows = rows.map(|row| (fold_name(&row.name.value), row)).collect();
-        Self { setup, rows, unparsed: OnceLock::new(), kinds: OnceLock::new(), defined_elsewhere: OnceLock::new() }
+        Self {
+            setup,
+            rows,
+            unparsed: OnceLock::new(),
+            kinds: OnceLock::new(),
+            defined_elsewhere: OnceLock::new(),
+            slips: OnceLock::new(),
+        }
     }
 
     pub fn row(&self, name: &str) -> Option<&'a Row> {
@@ -129,14 +139,35 @@ impl<'a> Roster<'a> {
         self.defined_elsewhere.get_or_init(collect).contains(&without_agent(name))
     }
 
+    /// The role whose name differs from this one by a single slip of the finger.
+    pub fn one_slip_from(&self, name: &str) -> Option<&'a str> {
+        let index = || {
+            let names = self
+                .setup
+                .roles()
+                .map(|role| role.name.value.as_str())
+                .filter(|name| MISSPELT_LENGTHS.contains(&name.len()));
+            names.flat_map(|name| less_a_letter(name).map(move |short| (short, name))).collect()
+        };
+        let index = self.slips.get_or_init(index);
+        less_a_letter(name)
+            .filter_map(|short| index.get(&short).copied())
+            .find(|own| strsim::osa_distance(own, name) == 1)
+    }
+
     /// The role that a name is most likely a misspelling or a short form of.
     pub fn closest(&self, name: &str) -> Option<&'a str> {
         let names = || self.setup.roles().map(|role| role.name.value.as_str());
-        let folded = fold_name(name);
-        let same_file = || self.setup.roles().find(|role| fold_name(paths::stem(role.path())) == folded);
-        let longer = || names().find(|other| words::split(&fold_name(other)).last() == Some(&&*folded));
+        let same_file = || self.setup.roles().find(|role| paths::stem(role.path()).eq_ignore_ascii_case(name));
+        let longer = || names().find(|other| other.strip_suffix(name).is_some_and(|start| start.ends_with(['-', '_'])));
         closest(name, names()).or_else(|| Some(same_file()?.name.value.as_str())).or_else(longer)
     }
+}
+
+/// The name, and the name without each of its letters. Two names that one slip parts have one of these in common.
+fn less_a_letter(name: &str) -> impl Iterator<Item = String> {
+    let shorter = name.char_indices().map(|(at, letter)| [&name[..at], &name[at + letter.len_utf8()..]].concat());
+    shorter.chain([name.to_owned()])
 }
 
 fn without_agent(name: &str) -> String {

@@ -107,7 +107,7 @@ pub fn name_in(text: &str, span: Span) -> Option<Span> {
 const MARKS: [char; 8] = ['`', '*', '"', '«', '»', '“', '”', '@'];
 
 fn is_gap(c: char) -> bool {
-    c.is_whitespace() || MARKS.contains(&c)
+    !c.is_ascii_alphanumeric() && (c.is_whitespace() || MARKS.contains(&c))
 }
 
 /// Bytes of marks and space that may part two words of a phrase.
@@ -137,7 +137,8 @@ fn word_after(text: &str, at: usize) -> Span {
 
 /// A line may wrap within a phrase, but an empty line or a bullet ends it.
 fn is_one_paragraph(gap: &str) -> bool {
-    gap.split_once('\n').is_none_or(|(_, next)| !next.contains('\n') && !next.trim_start().starts_with("* "))
+    gap.len() < 2
+        || gap.split_once('\n').is_none_or(|(_, next)| !next.contains('\n') && !next.trim_start().starts_with("* "))
 }
 
 fn is_list_gap(gap: &str) -> bool {
@@ -170,9 +171,12 @@ fn beside_nouns(text: &str, layout: &Layout) -> Vec<Name> {
 }
 
 fn noun(word: &str) -> Option<Noun> {
-    let lists = [(&WORDS.subagents, Noun::Subagent), (&WORDS.agents, Noun::Agent), (&WORDS.roles, Noun::Role)];
+    static ANY: LazyLock<Words> =
+        LazyLock::new(|| Words::union([&WORDS.subagents, &WORDS.agents, &WORDS.roles].into_iter()));
     // «`qa`-агент»
-    lists.into_iter().find(|(words, _)| words.has(word.trim_start_matches('-'))).map(|(_, noun)| noun)
+    let word = Some(word.strip_prefix('-').unwrap_or(word)).filter(|word| ANY.has(word))?;
+    let lists = [(&WORDS.subagents, Noun::Subagent), (&WORDS.agents, Noun::Agent), (&WORDS.roles, Noun::Role)];
+    lists.into_iter().find(|(words, _)| words.has(word)).map(|(_, noun)| noun)
 }
 
 /// The verb of the clause that ends at `at`.
