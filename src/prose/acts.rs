@@ -88,7 +88,8 @@ impl Sentence<'_> {
         if !clause.is_at_verb && !is_listed_noun && !is_passive && !token.is(class::GRANT | class::DUTY) {
             return None;
         }
-        let object = Object::of(self.tokens, index);
+        let mut object = Object::of(self.tokens, index);
+        object.follows_verb = self.is_surely_verb(index, clause);
         let senses =
             if is_listed_noun { token.noun & !object.misfits } else { object.senses(token, self.is_unasked(index)) };
         let senses = if is_passive { passive } else { senses };
@@ -126,6 +127,20 @@ impl Sentence<'_> {
         (token.is(class::LIGHT | class::CHARGE) && object.names != 0).then_some(object.end)
     }
 
+    /// Whether its place shows the word at `index` to be a verb, and not the first of two nouns as in "commit log".
+    fn is_surely_verb(&self, index: usize, clause: &Clause) -> bool {
+        let Some(previous) = index.checked_sub(1).map(|at| &self.tokens[at]) else {
+            return self.kind == Kind::Step
+                && !self.near(0).iter().take(4).any(|token| token.is(class::COLON | class::BREAK));
+        };
+        let follows_condition = is_at(self.tokens, 0, class::CONDITION)
+            && clause.part == Part::Main
+            && !self.tokens[..index - 1].iter().take(LOOKAHEAD).any(|token| token.is(class::COMMA));
+        previous.is(class::THEN | class::FIRM | class::MODAL | class::GRANT | class::YOU | class::UNASKED | class::DUTY)
+            || (previous.is(class::COMMA) && follows_condition)
+            || (previous.is(class::AND) && is_at(self.tokens, index.wrapping_sub(2), class::PRONOUN))
+    }
+
     /// Whether the act at `index` is said to need nobody's word.
     pub fn is_unasked(&self, index: usize) -> bool {
         let around = &self.tokens[index.saturating_sub(LOOKAHEAD / 2)..self.tokens.len().min(index + LOOKAHEAD)];
@@ -158,7 +173,15 @@ impl Sentence<'_> {
         let is_goal =
             |words: &[Token]| words[0].is(class::NOT) && words[1].is(class::OUTCOME) && words[2].is(class::CONDITION);
         let is_goal = self.tokens[index.saturating_sub(LOOKAHEAD / 2)..index].windows(3).any(is_goal);
-        if self.stance.is_goal && !self.has(class::NOT | class::SOMEONE | class::SUBORDINATE | class::BAN) {
+        // "Make sure that all your work is committed."
+        let earlier = &self.tokens[index.saturating_sub(LOOKAHEAD / 2)..index];
+        let is_of_work = |noun: &Token| {
+            noun.object & noun.place & sense::COMMIT != 0 || noun.is(class::PRONOUN) && noun.is(class::EVERYTHING)
+        };
+        let is_ensured = is_at(earlier, 0, class::GOAL) && earlier.iter().any(is_of_work);
+        let is_plain = !self.has(class::NOT | class::SOMEONE | class::BAN)
+            && !earlier.iter().skip(2).any(|token| token.is(class::SUBORDINATE | class::GIVEN));
+        if is_plain && (is_ensured || (self.stance.is_goal && !self.has(class::SUBORDINATE))) {
             return token.verb & (sense::COMMIT | sense::PUSH);
         }
         let is_obliged = is_be.is_some_and(|token| token.is(class::COPULA)) && (clause.is_firm || is_goal);
@@ -244,14 +267,14 @@ pub fn change_orders(statements: &mut [Statement], mood: Mood) {
 }
 
 /// The acts of a set of senses, each once.
-fn acts_of(senses: Senses) -> impl Iterator<Item = Act> {
+pub fn acts_of(senses: Senses) -> impl Iterator<Item = Act> {
     const ACTS: [(Senses, Act); 12] = [
         (sense::INSTALL | sense::ADD, Act::Install),
         (sense::COMMIT, Act::Commit),
         (sense::PUSH, Act::Push),
         (sense::MERGE, Act::Merge),
         (sense::DEPLOY | sense::SHIP | sense::ROLL | sense::RESTART, Act::Deploy),
-        (sense::PUBLISH, Act::Publish),
+        (sense::PUBLISH | sense::UPLOAD, Act::Publish),
         (sense::DELETE | sense::TIDY, Act::Delete),
         (sense::SECRETS, Act::Secrets),
         (sense::SEND | sense::FILE | sense::CALL, Act::External),

@@ -31,6 +31,8 @@ impl Sentence<'_> {
         if self.genre == Genre::Instructions || !may_claim {
             return None;
         }
+        // "Agents cannot edit files" may be about any of them.
+        let is_of_any_agent = is_at(self.tokens, 0, class::OWN) && !is_at(self.tokens, 0, class::PROFILE);
         let mut found = None;
         clause::walk(self.tokens, self.stance, |index, clause| {
             let token = &self.tokens[index];
@@ -48,6 +50,7 @@ impl Sentence<'_> {
                     .then_some((index, token.span));
             } else if changes(token)
                 && clause.is_at_verb
+                && !is_of_any_agent
                 && (clause.mood() == Mood::Forbidden || is_without || is_at(self.tokens, index + 1, class::NOT))
             {
                 found = self.bans_every_edit(index).map(|span| (index, span));

@@ -24,6 +24,7 @@ type Result<T> = std::result::Result<T, String>;
 struct Language {
     #[serde(default)]
     free_word_order: bool,
+    plural_ending: Option<String>,
     endings: BTreeMap<String, String>,
     words: BTreeMap<String, String>,
     senses: BTreeMap<String, SenseWords>,
@@ -91,8 +92,13 @@ impl Dictionary {
             let (stem, rest) = entry.split_once('~').unwrap_or((entry, ""));
             for ending in endings.split_whitespace() {
                 let (ending, form) = with_form(ending)?;
-                let word = self.0.entry([stem, ending, rest].concat()).or_default();
-                word.add(&Word { form: form | own_form, ..meaning });
+                let spelling = [stem, ending, rest].concat();
+                let singular =
+                    language.plural_ending.as_ref().and_then(|plural| Some((spelling.strip_suffix(plural)?, plural)));
+                let is_plural =
+                    meaning.object != 0 && singular.is_some_and(|(singular, plural)| !singular.ends_with(plural));
+                let class = meaning.class | if is_plural { class::PLURAL } else { 0 };
+                self.0.entry(spelling).or_default().add(&Word { class, form: form | own_form, ..meaning });
             }
         }
         Ok(())
@@ -105,7 +111,7 @@ impl Dictionary {
                 self.0.entry(phrase[..gap].to_owned()).or_default().continues = true;
             }
             let head = phrase.rsplit_once('_').and_then(|(_, head)| self.0.get(head)).copied();
-            if let Some(head) = head.filter(|_| word.object | word.place != 0 && word.form == 0) {
+            if let Some(head) = head.filter(|_| word.object | word.place | word.noun != 0 && word.form == 0) {
                 let inherited = Word { object: head.object & !word.not_object, place: head.place, ..Word::default() };
                 self.0.entry(phrase).or_default().add(&inherited);
             }

@@ -71,7 +71,22 @@ impl Sentence<'_> {
             false
         } else if self.genre == Genre::Instructions && !is_sure && self.tells_manner(index) {
             false
-        } else if token.verb & sense::FIX != 0 && object.span.is_none() && !is_sure && self.follows_rank(index) {
+        } else if token.verb & sense::FIX != 0
+            && object.fits & sense::FIX == 0
+            && object.classes & class::PRONOUN == 0
+            && !is_sure
+            && self.is_advice(index)
+        {
+            false
+        } else if token.verb & sense::FIX != 0
+            && object.span.is_none()
+            && !clause.has_subject
+            && is_at(self.tokens, index.wrapping_sub(1), class::MODAL)
+            && !token.is(class::FREE_ORDER)
+        {
+            // "Must fix" is a severity.
+            false
+        } else if !object.is_marked && !object.follows_verb && self.has_own_predicate(index) {
             false
         } else if clause.is_aside {
             clause.stance.lists_deeds && object.fits & token.senses() != 0
@@ -108,6 +123,7 @@ impl Sentence<'_> {
                 || (is_at(rest, 1, class::BREAK | class::COLON)
                     && rest.windows(2).any(|pair| pair[0].is(class::NOT) && pair[1].verb & rest[0].verb != 0)));
         let is_link = is_at(self.tokens, index.wrapping_sub(1), class::BREAK)
+            && !is_at(self.tokens, index - 1, class::STEPS)
             && rest.get(1).is_none_or(|next| next.is(class::BREAK | class::OPEN))
             && self.kind != Kind::Step
             && !self.tokens[..index]
@@ -118,12 +134,27 @@ impl Sentence<'_> {
         is_denied || is_link
     }
 
-    /// "Critical: fix now" says how bad a finding is.
-    fn follows_rank(&self, index: usize) -> bool {
+    /// "Critical: fix now" and "Stale state: fix with a ref" say what to tell an author.
+    fn is_advice(&self, index: usize) -> bool {
         let is_clause = |token: &Token| token.is(class::CONDITION) || token.has_form(form::IMPERATIVE | form::PAST);
-        is_at(self.tokens, index.wrapping_sub(1), class::COLON | class::BREAK)
-            && index <= 3
-            && !self.tokens[..index].iter().any(is_clause)
+        is_at(self.tokens, index + 1, class::MEANS)
+            || (is_at(self.tokens, index.wrapping_sub(1), class::COLON | class::BREAK)
+                && self.kind != Kind::Step
+                && !self.tokens[..index].iter().take(LOOKAHEAD).any(is_clause))
+    }
+
+    /// "Push to main triggers a release."
+    fn has_own_predicate(&self, index: usize) -> bool {
+        let rest = self.near(index);
+        let length =
+            rest.iter().take_while(|token| !token.is(class::PUNCTUATION | class::SUBORDINATE | class::AND)).count();
+        rest[0].form & !form::BASE == 0
+            && rest[..length].windows(3).skip(1).any(|words| {
+                words[1].form == form::THIRD
+                    && (words[1].object | words[1].noun | words[1].not_object == 0 || words[2].is(class::DETERMINER))
+                    && !words[0].is(class::GRAMMAR | class::DETERMINER)
+                    && !words[2].is(class::GRAMMAR)
+            })
     }
 
     /// "Commit using the house format" is about how to, when one does.
@@ -150,8 +181,15 @@ impl Sentence<'_> {
         {
             return false;
         }
+        let is_of_git = tokens[index].verb & (sense::COMMIT | sense::PUSH) != 0;
         if is_at(tokens, index + 1, class::COLON | class::BREAK) && index == 0 {
-            return self.kind == Kind::Step && tokens[index].verb & (sense::COMMIT | sense::PUSH) != 0;
+            return self.kind == Kind::Step && is_of_git;
+        } else if is_of_git
+            && is_at(tokens, index + 1, class::COLON)
+            && (is_at(tokens, index + 2, class::NAME | class::QUOTED) || is_at(tokens, index - 1, class::STEPS))
+        {
+            // "…, commit: `its message`".
+            return true;
         }
         // "…for build and deploy": it is joined to a word that was no verb there.
         let joined = tokens[..index].iter().rev().take(3).position(|token| !token.is(class::COMMA | class::AND));
@@ -161,7 +199,7 @@ impl Sentence<'_> {
         {
             return false;
         }
-        if tokens[index].verb & sense::FIX != 0 && !clause.follows_on {
+        if (tokens[index].verb & sense::FIX != 0 && !clause.follows_on) || tokens[index].verb & sense::EDIT != 0 {
             return false;
         }
         let is_sentence = self.text[self.span.range()].ends_with(['.', '!']);

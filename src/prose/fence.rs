@@ -1,73 +1,124 @@
-//! The commands in a fenced block.
+//! The commands in a fenced block, and the steps of a workflow that is set in one.
 
+use super::outline::{self, Kind, Outline};
 use super::scan::{first_word, looks_like_command};
 use super::stance::{self, Stance};
-use super::tokens::Token;
+use super::{Reader, tokens};
 use crate::commands::is_program;
-use crate::model::statement::{Deed, Genre, Mood, Statement};
+use crate::model::statement::{Act, Deed, Genre, Mood, Statement};
 use crate::source::Span;
 
 const SHELLS: [&str; 10] = ["sh", "bash", "zsh", "fish", "shell", "console", "powershell", "pwsh", "ps1", "cmd"];
 
-/// Whether a fence in this language may hold commands. One with no language may hold anything.
-pub fn may_be_shell(language: &str) -> bool {
-    let name = language.split_ascii_whitespace().next();
-    name.is_none_or(|name| SHELLS.iter().any(|shell| shell.eq_ignore_ascii_case(name)))
+impl Reader<'_> {
+    pub(super) fn read_fence(&mut self, body: Span, language: &str, outline: &mut Outline) {
+        let text = self.text;
+        let language = first_word(language.trim_ascii());
+        let is_shell = SHELLS.iter().any(|shell| shell.eq_ignore_ascii_case(language));
+        if !is_shell && !matches!(language, "" | "text") {
+            return;
+        }
+        let written = || lines(text, body).map(|line| &text[line.range()]);
+        if written().any(is_command) {
+            let stance = outline.stance(&mut self.tokens);
+            // With no language, it may as well be a report or a tree of files.
+            let is_run = |line: &str| line.is_empty() || line.starts_with('#') || is_program(first_word(line));
+            let is_sure = (is_shell || (language.is_empty() && stance.lists_deeds) || written().all(is_run))
+                && !written().any(starts_script);
+            // An instruction file lists its project's commands for reference; a profile shows its role's.
+            let is_order = self.genre != Genre::Instructions || (stance.lists_deeds && !stance.is_manual);
+            self.read_commands(
+                body,
+                if is_sure && is_order && !stance.is_doubtful { stance } else { stance.mentioning() },
+            );
+        }
+        if !is_shell && self.has_hit(body) && !written().any(|line| line.starts_with("##") || line.starts_with("**")) {
+            let stance = outline.stance(&mut self.tokens);
+            self.read_steps(body, stance);
+        }
+    }
+
+    fn read_commands(&mut self, body: Span, outer: Stance) {
+        let text = self.text;
+        let (mut stance, mut comment, mut heredoc_end) = (outer, None, None);
+        let mut lines = lines(text, body);
+        while let Some(mut span) = lines.next() {
+            let line = &text[span.range()];
+            if let Some(end) = heredoc_end {
+                heredoc_end = (line != end).then_some(end);
+            } else if line.is_empty() {
+                (stance, comment) = (outer, None);
+            } else if line.starts_with('#') {
+                comment = Some(span);
+            } else if is_command(line) {
+                if let Some(comment) = comment.take() {
+                    stance = self.under_remark(comment, outer);
+                }
+                while text[span.range()].ends_with('\\')
+                    && let Some(next) = lines.next()
+                {
+                    span.end = next.end;
+                }
+                let mut mood = stance.mood;
+                let written = &text[span.range()];
+                if let Some(remark) =
+                    written.find(" #").filter(|&at| written[..at].matches('"').count().is_multiple_of(2))
+                {
+                    // A remark can ban or gate its command; otherwise it only describes it.
+                    let own = self.under_remark(Span::new(span.start + remark, span.end), stance).mood;
+                    mood = if matches!(own, Mood::Forbidden | Mood::Gated) { own } else { mood };
+                    span.end = span.start + written[..remark].trim_end().len();
+                }
+                let Stance { subject, actor, .. } = outer;
+                let command = Statement { deed: Deed::Command, mood, subject, actor, object: Some(span), span };
+                self.reading.statements.push(command);
+                heredoc_end = heredoc_word(&text[span.range()]);
+            }
+        }
+    }
+
+    fn under_remark(&mut self, remark: Span, outer: Stance) -> Stance {
+        tokens::tokenize(self.text, remark, &mut self.tokens);
+        stance::of_title(&self.tokens, outer)
+    }
+
+    /// Reports are set in fences too, and their numbered lines are things to fix, so those don't count.
+    fn read_steps(&mut self, body: Span, stance: Stance) {
+        let first = self.reading.statements.len();
+        let mut before = None;
+        for line in lines(self.text, body) {
+            if let (Kind::Step, width) = outline::marker(&self.text[line.range()]) {
+                let step = Span::new(line.start + width, line.end);
+                self.read_sentences(step, Kind::Step, stance, before.replace(step));
+            }
+        }
+        for said in self.reading.statements[first..].iter_mut().filter(|said| said.mood == Mood::Ordered) {
+            let is_workflow =
+                stance.lists_deeds || matches!(said.deed, Deed::Command | Deed::Act(Act::Commit | Act::Push));
+            if !is_workflow || stance.is_doubtful || said.deed == Deed::Act(Act::Edit) {
+                said.mood = Mood::Mentioned;
+            }
+        }
+    }
+}
+
+/// Each line without its indentation and prompt.
+fn lines(text: &str, body: Span) -> impl Iterator<Item = Span> {
+    let ends = memchr::memchr_iter(b'\n', text[body.range()].as_bytes()).map(move |at| body.start + at);
+    ends.chain([body.end]).scan(body.start, move |start, end| {
+        let line = text[std::mem::replace(start, (end + 1).min(body.end))..end].trim_ascii_start();
+        let line = line.strip_prefix("$ ").unwrap_or(line);
+        Some(Span::new(0, line.trim_ascii_end().len()).shifted(end - line.len()))
+    })
 }
 
 fn is_command(line: &str) -> bool {
-    looks_like_command(line) || is_program(line)
+    looks_like_command(line) || (!line.contains(' ') && is_program(line))
 }
 
-pub fn has_command(body: &str) -> bool {
-    body.lines().any(|line| is_command(line.trim_ascii()))
-}
-
-/// Whether each line starts with a known program, as the lines of a report or a tree of files don't.
-pub fn is_all_commands(body: &str) -> bool {
-    let mut lines = body.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
-    lines.all(|line| looks_like_command(line) && is_program(first_word(line.trim_start_matches("$ "))))
-}
-
-pub fn read(text: &str, body: Span, outer: Stance, genre: Genre, tokens: &mut Vec<Token>, found: &mut Vec<Statement>) {
-    // An instruction file lists its project's commands for reference; a profile shows its role's.
-    let outer = if (outer.lists_deeds && !outer.is_manual) || genre != Genre::Instructions {
-        outer
-    } else {
-        outer.mentioning()
-    };
-    let mut stance = outer;
-    let mut comment = None;
-    let mut heredoc_end = None;
-    let mut at = body.start;
-    for written in text[body.range()].split_inclusive('\n') {
-        let line = written.trim_start();
-        let line = line.strip_prefix("$ ").unwrap_or(line);
-        let span = Span::new(0, line.trim_end().len()).shifted(at + written.len() - line.len());
-        let line = line.trim_end();
-        at += written.len();
-        if let Some(end) = heredoc_end {
-            heredoc_end = (line != end).then_some(end);
-        } else if line.is_empty() {
-            (stance, comment) = (outer, None);
-        } else if line.starts_with('#') {
-            comment = Some(span);
-        } else if is_command(line) {
-            if let Some(comment) = comment.take() {
-                stance = stance::of_label(text, comment, outer, tokens);
-            }
-            let remark = line.find(" #").map(|start| Span::new(span.start + start, span.end));
-            let own = remark.map_or(stance, |remark| stance::of_label(text, remark, stance, tokens));
-            let command =
-                line[..remark.map_or(line.len(), |remark| remark.start - span.start)].trim_end_matches([' ', '\\']);
-            let span = Span::new(span.start, span.start + command.len());
-            // A remark can ban or gate its command; otherwise it only describes it.
-            let mood = if matches!(own.mood, Mood::Forbidden | Mood::Gated) { own.mood } else { stance.mood };
-            let Stance { subject, actor, .. } = outer;
-            found.push(Statement { deed: Deed::Command, mood, subject, actor, object: Some(span), span });
-            heredoc_end = heredoc_word(command);
-        }
-    }
+/// A script or a function is sample code, and no list of things to run.
+fn starts_script(line: &str) -> bool {
+    line.starts_with("#!") || line.ends_with("() {") || line.starts_with("function ")
 }
 
 fn heredoc_word(command: &str) -> Option<&str> {

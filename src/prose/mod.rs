@@ -7,6 +7,7 @@
 mod acts;
 mod claim;
 mod clause;
+mod command;
 mod doubt;
 mod fence;
 mod gate;
@@ -29,10 +30,8 @@ use tokens::Token;
 use word::class;
 
 use crate::commands::Commands;
-use crate::model::Action;
 use crate::model::statement::{Act, Deed, Genre, Mood, Reading, Statement, Subject};
 use crate::source::Span;
-use crate::syntax::shell;
 
 pub fn read(text: &str, genre: Genre) -> Reading {
     let hits = scan::hits(text);
@@ -65,22 +64,10 @@ pub fn read(text: &str, genre: Genre) -> Reading {
 
 /// The acts of a statement in `text`. A command's depend on the repository's own commands and scripts.
 pub fn acts(statement: &Statement, text: &str, commands: &Commands) -> Vec<Act> {
-    let line = match statement.deed {
-        Deed::Act(act) => return vec![act],
-        Deed::Command => text.get(statement.span.range()).unwrap_or_default(),
-    };
-    let mut actions = commands.actions_in_line(line);
-    actions.retain(|&action| action != Action::Delete || !only_tidies(line, commands));
-    actions.into_iter().map(Act::from).collect()
-}
-
-/// Whether all that a line removes is temporary files or build output.
-fn only_tidies(line: &str, commands: &Commands) -> bool {
-    let calls: Vec<_> = shell::parse_example(line).commands.iter().map(shell::Command::argv).collect();
-    calls.iter().filter(|argv| commands.actions(argv).contains(&Action::Delete)).all(|argv| {
-        let mut operands = argv.iter().skip(1).filter(|word| !word.starts_with('-')).peekable();
-        operands.peek().is_some() && operands.all(|path| tokens::name(path).not_object & word::sense::DELETE != 0)
-    })
+    match statement.deed {
+        Deed::Act(act) => vec![act],
+        Deed::Command => command::acts(text.get(statement.span.range()).unwrap_or_default(), commands),
+    }
 }
 
 struct Reader<'a> {
@@ -111,16 +98,7 @@ impl Reader<'_> {
 
     fn read_block(&mut self, block: Block, outline: &mut Outline) {
         if let Kind::Fence(language) = block.kind {
-            if fence::may_be_shell(&self.text[language.range()]) && fence::has_command(&self.text[block.span.range()]) {
-                let stance = outline.stance(&mut self.tokens);
-                let is_sure = !stance.is_doubtful
-                    && (!language.range().is_empty()
-                        || stance.lists_deeds
-                        || fence::is_all_commands(&self.text[block.span.range()]));
-                let stance = if is_sure { stance } else { stance.mentioning() };
-                fence::read(self.text, block.span, stance, self.genre, &mut self.tokens, &mut self.reading.statements);
-            }
-            return;
+            return self.read_fence(block.span, &self.text[language.range()], outline);
         }
         if !self.has_hit(block.span) {
             return;

@@ -14,12 +14,15 @@ pub struct Object {
     pub end: usize,
     /// It opens with a word that shows the verb to be a verb: "push the…", not "push notifications".
     pub is_marked: bool,
+    /// The verb is one for sure, going by what stands before it.
+    pub follows_verb: bool,
     /// It has a preposition or an adverb.
     pub has_adjunct: bool,
     /// "To" comes right after the verb, and no name after that.
     is_aimed: bool,
-    /// A word like "may" comes before the verb.
-    is_allowed: bool,
+
+    /// A colon follows, as after a title.
+    is_label: bool,
     /// It has a word like "yourself".
     is_own_doing: bool,
     /// The classes of the direct object's words.
@@ -44,8 +47,7 @@ const JOINS: Class = class::AND | class::COMMA;
 
 impl Object {
     pub fn of(tokens: &[Token], verb: usize) -> Self {
-        let is_allowed = is_at(tokens, verb.wrapping_sub(1), class::MODAL | class::GRANT | class::YOU);
-        let mut object = Self { end: verb + 1, is_allowed, ..Self::default() };
+        let mut object = Self { end: verb + 1, ..Self::default() };
         object.read_after(tokens, verb);
         let is_free = tokens[verb].is(class::FREE_ORDER);
         if object.is_pronoun() {
@@ -80,7 +82,8 @@ impl Object {
                     if !is_shared {
                         break;
                     }
-                } else if (self.end == verb + 1 && !next.is(JOINS))
+                } else if next.form == form::GERUND
+                    || (self.end == verb + 1 && !next.is(JOINS))
                     || !is_direct && self.fits_place & sense::ACCEPT == 0
                 {
                     break;
@@ -88,6 +91,7 @@ impl Object {
                     && !is_free
                     && !is_light
                     && self.fits == 0
+                    && (tokens[verb].verb | tokens[verb].noun != 0)
                     && !tokens[verb].is(class::VERB | class::STOP)
                 {
                     // "Release notes and packages" is a list of nouns.
@@ -111,6 +115,7 @@ impl Object {
                 is_direct = false;
             } else if token.is(ENDS_OBJECT) || token.is(class::COPULA | class::MODAL) {
                 self.has_adjunct |= token.is(class::CONDITION | class::WITHOUT);
+                self.is_label = token.is(class::COLON) && !self.has_adjunct;
                 // "The files that you created."
                 self.misfits |= token.not_object;
                 break;
@@ -130,7 +135,15 @@ impl Object {
                 self.fits_place |= if next.is_none_or(|next| next.is(class::GRAMMAR)) { token.place } else { 0 };
                 self.end = index + 1;
             } else {
+                // "Fix bugs found there", but not "make fixes small".
+                let is_plural = |next: &Token| {
+                    token.is(class::PLURAL)
+                        && !is_light
+                        && next.not_object & token.object == 0
+                        && !next.is(class::COPULA | class::MODAL)
+                };
                 let is_last = is_free
+                    || next.is_some_and(is_plural)
                     || next
                         .is_none_or(|next| ends_noun_phrase(next, token) || (self.is_marked && next.is(class::COPULA)));
                 if is_direct {
@@ -143,6 +156,10 @@ impl Object {
                 }
                 self.end = index + 1;
             }
+        }
+        // In "commit and report the hash" they don't.
+        if is_shared && self.is_marked && self.misfits & tokens[verb].verb & (sense::COMMIT | sense::PUSH) != 0 {
+            *self = Self { end: verb + 1, has_adjunct: true, ..Self::default() };
         }
     }
 
@@ -219,10 +236,14 @@ impl Object {
         let mut senses = if placed == 0 { verb.senses() & fitting } else { placed };
         if senses == 0 {
             let is_plain = is_unasked || self.span.is_none() || self.is_marked || self.classes & class::NAME != 0;
-            let takes_anything = match self.words {
-                _ if is_plain || verb.is(class::FREE_ORDER) => !0,
-                1 => sense::INSTALL,
-                _ => 0,
+            let takes_anything = if is_plain || verb.is(class::FREE_ORDER) {
+                !0
+            } else if self.follows_verb {
+                sense::INSTALL | sense::COMMIT
+            } else if self.is_label && self.words > 1 {
+                0
+            } else {
+                sense::INSTALL
             };
             let choosy = if verb.is(class::FREE_ORDER) { CHOOSY & !(sense::PUSH | sense::MERGE) } else { CHOOSY };
             let choosy = if self.is_own_doing { choosy & !sense::EDIT } else { choosy };
@@ -239,7 +260,7 @@ impl Object {
             && !is_unasked
             && self.classes & (class::NAME | class::FREE_ORDER) == 0
             && !verb.is(class::FREE_ORDER)
-            && !self.is_allowed
+            && !self.follows_verb
         {
             senses &= !sense::SECRETS | self.fits_place;
         }

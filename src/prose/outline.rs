@@ -175,7 +175,7 @@ impl Iterator for Outline<'_> {
 }
 
 /// The kind of block that a line begins, and the width of its marker.
-fn marker(line: &str) -> (Kind, usize) {
+pub fn marker(line: &str) -> (Kind, usize) {
     let bytes = line.as_bytes();
     let run = |test: fn(&u8) -> bool| bytes.iter().take_while(|byte| test(byte)).count();
     let (kind, width) = match bytes {
@@ -186,8 +186,10 @@ fn marker(line: &str) -> (Kind, usize) {
         [0xE2, 0x80, 0xA2 | 0x93 | 0x94, ..] => (Kind::Bullet, 3),
         [b'0'..=b'9', ..] => match bytes[run(u8::is_ascii_digit)..] {
             [b'.' | b')', b' ' | b'\t', ..] => (Kind::Step, run(u8::is_ascii_digit) + 2),
+            [b'.' | b')', b'A'..=b'Z' | b'*' | 0xD0, ..] => (Kind::Step, run(u8::is_ascii_digit) + 1),
             _ => (Kind::Paragraph, 0),
         },
+        [b'*', b'*', b'1'..=b'9', b'.', b' ', ..] => (Kind::Step, 5),
         [b'|', ..] => (Kind::Row(Span::default()), 0),
         [b'>', ..] => (Kind::Quote, 1),
         [b'<', b'/' | b'a'..=b'z' | b'A'..=b'Z', inner @ .., b'>'] if !inner.contains(&b'<') => (Kind::Tag, 1),

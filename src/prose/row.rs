@@ -41,7 +41,7 @@ impl Reader<'_> {
                 }
             }
             // Most tables describe. One gives orders if a heading or cell says so, or as the commands of its remedies.
-            let stance = Stance { lists_deeds: is_granted, ..stance };
+            let stance = Stance { lists_deeds: is_granted || is_remedy, ..stance };
             let first = self.reading.statements.len();
             self.read_sentences(cell, row.kind, stance, None);
             for said in self.reading.statements[first..].iter_mut().filter(|said| said.mood == Mood::Ordered) {

@@ -89,6 +89,8 @@ impl Scanner<'_> {
     fn look_at(&mut self, mut at: usize) {
         let bytes = self.text.as_bytes();
         match bytes[..at] {
+            // "4.Push"
+            [.., b'0'..=b'9', b'.'] => {}
             // The rest of a longer word, which has been looked at whole.
             [.., before, b'-' | b'_' | b'.' | b'\''] if before.is_ascii_alphanumeric() || !before.is_ascii() => return,
             [.., b'0'..=b'9'] => return,

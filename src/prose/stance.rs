@@ -66,7 +66,7 @@ impl Stance {
         let is_banned = has(class::BAN)
             || (has(class::TABOO) && !last.has_verb())
             || (is_negated && !is_waiver && last.head & class::STOP == 0);
-        let is_described = matches!(label, [.., last] if last.is(class::SUBORDINATE))
+        let is_described = matches!(label, [.., last] if last.is(class::SUBORDINATE) && !self.is_goal)
             || matches!(label, [only] if only.is(class::COMMAND));
         // "**Verify**: …" may be a step's title as well as a lead-in.
         let is_one_verb = matches!(label, [only] if last.head & class::REPORT != 0 && !only.is(class::FREE_ORDER));
@@ -74,7 +74,7 @@ impl Stance {
         self.lists_deeds = is_granted || has(class::STEPS) || last.head & (class::RUN | class::LIGHT) != 0;
         self.is_granted = has(class::GRANT | class::DUTY);
         self.is_detail = last.has_verb() && !self.lists_deeds && !has(class::CONDITION | class::STOP);
-        self.is_goal = has(class::GOAL);
+        self.is_goal |= has(class::GOAL) && !has(class::REPORT);
         self.is_conditional |= has(class::CONDITION);
         self.is_doubtful = has(class::UNREAD)
             || (!self.lists_deeds
@@ -113,6 +113,10 @@ pub fn of_tokens(tokens: &[Token], outer: Stance) -> Stance {
 }
 
 /// A title names a piece of work, so unlike a lead-in it doesn't make what follows the object of its verb.
+pub fn of_title(tokens: &[Token], outer: Stance) -> Stance {
+    of_words(tokens, outer, true)
+}
+
 fn of_words(tokens: &[Token], outer: Stance, is_title: bool) -> Stance {
     let label = match tokens {
         [label @ .., last] if last.is(class::COLON) => label,

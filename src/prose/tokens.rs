@@ -114,7 +114,10 @@ pub fn tokenize(whole: &str, span: Span, tokens: &mut Vec<Token>) {
             continue;
         }
         let starts_path = byte == b'.' && !tokens.last().is_some_and(|last| last.span.end == at);
-        let (word, end) = if starts_word(bytes, at) || (starts_path && starts_word(bytes, at + 1)) {
+        let (word, end) = if let [b'1'..=b'9', b'.', b'A'..=b'Z' | 0xD0, ..] = bytes[at..] {
+            // "4.Test 5.Commit": a list of steps on one line.
+            (Word::of_class(class::BREAK | class::STEPS), at + 2)
+        } else if starts_word(bytes, at) || (starts_path && starts_word(bytes, at + 1)) {
             word_or_name(text, at)
         } else if starts_path && bytes[at..].starts_with(b"./") {
             (Word::of_class(class::NAME | class::COMMAND), name_end(text, at))
@@ -140,7 +143,7 @@ fn bare_command(text: &str, tokens: &mut Vec<Token>) -> Option<usize> {
     let [.., before, last] = tokens[..] else { return None };
     let is_subcommand = last.verb & !(sense::FIX | sense::EDIT) != 0
         && last.has_form(form::BASE)
-        && before.class & !class::FREE_ORDER == 0
+        && before.class & !(class::FREE_ORDER | class::OF_NOUNS) == 0
         && text[before.span.end..last.span.start].bytes().all(|byte| byte == b' ');
     let program = if is_subcommand { before } else { last };
     if !is_subcommand && (!before.is(class::RUN) || last.is(class::GRAMMAR | class::DETERMINER | class::NAME)) {
@@ -166,7 +169,20 @@ fn word_or_name(text: &str, at: usize) -> (Word, usize) {
     // "commit/push" is two verbs, and "docs/deploy" is a path.
     if bytes.get(end) == Some(&b'/') && word.form == 0 && word.noun == 0 && !word.is(class::AND | class::SOMEONE) {
         let end = name_end(text, end);
-        return (name(&text[at..end]), end);
+        let written = &text[at..end];
+        // "Old/unused" is two words, and no file.
+        let is_pair = written
+            .split_once('/')
+            .is_some_and(|(_, second)| !second.is_empty() && !written.contains('.') && !second.contains('/'));
+        if !is_pair {
+            return (name(written), end);
+        }
+        let second = term_at(text, text[..end].rfind('/').map_or(at, |slash| slash + 1)).0;
+        let (object, not_object) = (second.object & !sense::RARE_OBJECTS, word.not_object | second.not_object);
+        return (
+            Word { object, not_object, place: word.place | second.place & !sense::RARE_OBJECTS, ..Word::default() },
+            end,
+        );
     }
     if bytes[at] == b'.' && word.is_known() {
         return (Word { class: word.class | class::NAME, ..*word }, end);
@@ -189,7 +205,7 @@ pub fn name(written: &str) -> Word {
             word.object |= known.object & if is_path { sense::SECRETS } else { sense::ACCEPT };
         }
         let plain = part.strip_prefix(['.', '$']).map_or(known, |undotted| term_at(undotted, 0).0);
-        word.not_object |= plain.not_object & sense::DELETE;
+        word.not_object |= (known.not_object | plain.not_object) & sense::DELETE;
     }
     Word { place: word.object & !sense::DELETE, ..word }
 }

@@ -65,6 +65,16 @@ impl Walk<'_> {
                 }
                 self.clause.expects_verb = true;
             }
+            // "You work through the plan, committing each task."
+            Part::Main
+                if self.clause.has_subject
+                    && self.clause.has_verb()
+                    && self.clause.head & (class::COPULA | class::REPORT) == 0
+                    && self.next_has_form(index, form::GERUND) =>
+            {
+                self.carry_on();
+                self.clause.takes_gerund = true;
+            }
             Part::Main => {
                 self.clause.expects_verb = self.clause.has_verb() || !self.clause.has_noun || self.clause.is_negated;
             }

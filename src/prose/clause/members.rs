@@ -128,7 +128,13 @@ impl Walk<'_> {
         {
             clause.subject = if token.is(class::MAIN) { Subject::Main } else { Subject::Other };
             (clause.actor, clause.has_subject, clause.expects_verb) = (Some(token.span), true, true);
-        } else if clause.expects_verb && !token.is_known() && is_before_object && !clause.has_verb() {
+        } else if clause.expects_verb
+            && token.form == 0
+            && token.class & !class::OF_NOUNS == 0
+            && is_before_object
+            && !clause.has_verb()
+        {
+            // A verb that we don't know: "sync the branch".
             clause.take_verb(token, form::BASE | form::THIRD);
         } else if clause.expects_verb {
             // Where objects may come first, only an unknown word may be a verb that the next one depends on.

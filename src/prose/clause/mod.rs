@@ -169,7 +169,7 @@ impl<'a> Walk<'a> {
 
     fn step(&mut self, index: usize) {
         let token = &self.tokens[index];
-        if token.class & !class::FREE_ORDER == 0 && token.form == 0 && !self.clause.expects_verb {
+        if token.class & !(class::FREE_ORDER | class::OF_NOUNS) == 0 && token.form == 0 && !self.clause.expects_verb {
             // Most words are plain nouns in the middle of a clause.
         } else if token.is(class::PUNCTUATION) {
             self.punctuate(index);
