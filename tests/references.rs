@@ -263,3 +263,20 @@ fn any_text_is_scanned_without_a_panic() {
         }
     }
 }
+
+#[test]
+fn a_folders_fallback_names_apply_from_the_root_down() {
+    let config = "project_doc_fallback_filenames = ['TEAM.md']\nproject_doc_max_bytes = 10";
+    let files = [("api/.codex/config.toml", config), ("TEAM.md", "123456"), ("api/AGENTS.md", "one two")];
+    assert_eq!(marked("instructions-truncated", &files), ["two"]);
+}
+
+#[cfg(unix)]
+#[test]
+#[allow(clippy::disallowed_methods)]
+fn a_link_to_nothing_hides_no_file() {
+    let repository =
+        common::Repository::new(&[(".codex/config.toml", "project_doc_max_bytes = 3"), ("AGENTS.md", "one two")]);
+    std::os::unix::fs::symlink("gone.md", repository.path().join("AGENTS.override.md")).unwrap();
+    assert_eq!(repository.run(&["check", "--format", "json"]).rules(), ["instructions-truncated", "invalid-file"]);
+}

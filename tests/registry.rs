@@ -140,3 +140,13 @@ fn the_registry_is_found_where_the_instructions_lead() {
     let named = [("rolelint.toml", "registry = 'team/who.md'"), ("team/who.md", &registry)];
     assert_eq!(with_team(&named, |files| marked("unregistered-role", files)).len(), 1);
 }
+
+#[test]
+fn a_roles_page_in_another_layout_is_not_passed_over() {
+    for page in
+        ["Role,Mode\nbackend,inherit\ntester,read-only\n", "- `backend`: writes code\n- **tester**: read-only\n"]
+    {
+        let found = with_team(&[(REGISTRY, page)], |files| marked("unchecked", files));
+        assert_eq!(found, [page.lines().last().unwrap()]);
+    }
+}

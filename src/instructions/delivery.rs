@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::discovery::{Entry, Scopes, habits};
+use super::discovery::{Entry, Scopes, habits, is_there};
 use crate::model::{Host, Policy, Session};
 use crate::paths;
 use crate::source::{Encoding, Place, Source};
@@ -36,9 +36,13 @@ pub fn of_codex(
     sessions: &[Session],
     entries: &[Entry],
 ) -> (Vec<Cut>, Vec<Hidden>) {
-    let mut by_folder: BTreeMap<&str, Vec<Arc<File>>> = BTreeMap::new();
-    for entry in entries.iter().filter(|entry| entry.host == Host::Codex) {
-        by_folder.entry(&entry.home).or_default().push(files.read(&entry.path));
+    // By folder, each name with its file.
+    let mut by_folder: BTreeMap<&str, Vec<(&str, Arc<File>)>> = BTreeMap::new();
+    for entry in entries.iter().filter(|entry| entry.host == Host::Codex && is_there(files, &entry.path)) {
+        let (name, present) = (paths::file_name(&entry.path), by_folder.entry(&entry.home).or_default());
+        if present.iter().all(|(other, _)| *other != name) {
+            present.push((name, files.read(&entry.path)));
+        }
     }
     let hidden: Vec<_> = by_folder.values().filter_map(|files| hidden_among(files)).collect();
     let of_codex = || sessions.iter().filter(|session| session.host == Host::Codex);
@@ -53,8 +57,13 @@ pub fn of_codex(
     let starts: BTreeSet<_> =
         by_folder.keys().copied().chain(of_codex().map(|session| session.scope.as_str())).collect();
     let cut_from = |start: &str| {
-        let chain = paths::from_root(start).filter_map(|folder| by_folder.get(folder)?.first());
-        cut(chain.map(Arc::as_ref), scopes.nearest(Host::Codex, start))
+        let session = scopes.nearest(Host::Codex, start);
+        let is_read = |(name, _): &&(&str, _)| {
+            habits(Host::Codex).looks_for(name)
+                || session.is_some_and(|session| session.instructions.names.iter().any(|own| own == name))
+        };
+        let chain = paths::from_root(start).filter_map(|folder| by_folder.get(folder)?.iter().find(is_read));
+        cut(chain.map(|(_, file)| &**file), session)
     };
     let mut cuts: Vec<_> = starts.into_iter().filter_map(cut_from).collect();
     cuts.sort_by(|a, b| a.place.cmp(&b.place));
@@ -62,9 +71,11 @@ pub fn of_codex(
     (cuts, hidden)
 }
 
-fn hidden_among(files: &[Arc<File>]) -> Option<Hidden> {
-    let [first, second, ..] = files else { return None };
-    let is_lost = !first.source.text.contains(second.source.text.trim()) && first.fault.is_none();
+fn hidden_among(files: &[(&str, Arc<File>)]) -> Option<Hidden> {
+    let [(_, first), (name, second), ..] = files else { return None };
+    let is_lost = habits(Host::Codex).looks_for(name)
+        && !first.source.text.contains(second.source.text.trim())
+        && first.fault.is_none();
     is_lost.then(|| Hidden { by: first.source.top(), file: second.source.top() })
 }
 

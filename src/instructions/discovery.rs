@@ -29,6 +29,10 @@ pub fn habits(host: Host) -> &'static Habits {
 }
 
 impl Habits {
+    pub fn looks_for(&self, name: &str) -> bool {
+        self.files.split_whitespace().any(|own| own == name)
+    }
+
     /// Whether the host follows the imports of a file.
     pub fn expands(&self, path: &str) -> bool {
         self.hops > 0 && !self.unexpanded.split_whitespace().any(|end| path.ends_with(end))
@@ -71,11 +75,25 @@ pub fn find(files: &Files<'_>, sessions: &[Session]) -> Vec<Entry> {
         let found = in_folder(files, host, home, scopes.nearest(host, home));
         entries.extend(found.into_iter().map(|path| Entry { path, host, home: home.to_owned() }));
     }
+    // Started in a folder, Codex looks for that folder's fallback names all the way from the root.
+    for session in
+        sessions.iter().filter(|session| session.host == Host::Codex && !session.instructions.names.is_empty())
+    {
+        for home in paths::from_root(&session.scope).filter(|home| *home != session.scope) {
+            let found = in_folder(files, session.host, home, Some(session));
+            entries.extend(found.into_iter().map(|path| Entry { path, host: session.host, home: home.to_owned() }));
+        }
+    }
     for session in sessions {
         let listed = session.instructions.paths.iter().flat_map(|pattern| listed_files(files, &session.scope, pattern));
         entries.extend(listed.map(|path| Entry { path, host: session.host, home: session.scope.clone() }));
     }
     entries
+}
+
+/// A symbolic link to nothing is reported, but hides no other file.
+pub fn is_there(files: &Files<'_>, path: &str) -> bool {
+    files.lookup(path) != Lookup::Missing
 }
 
 fn in_folder(files: &Files<'_>, host: Host, home: &str, session: Option<&Session>) -> Vec<String> {
@@ -94,7 +112,9 @@ fn in_folder(files: &Files<'_>, host: Host, home: &str, session: Option<&Session
     let mut configured = session.instructions.names.iter().filter_map(|name| named(name));
     let has_main_file = || habits.files.split_whitespace().any(|name| named(name).is_some());
     match host {
-        Host::Codex if found.is_empty() => found.extend(configured.next()),
+        Host::Codex if !found.iter().any(|path| is_there(files, path)) => {
+            found.extend(configured.find(|path| is_there(files, path)));
+        }
         Host::Codex => {}
         _ if !session.instructions.names.is_empty() => found = configured.collect(),
         _ if !has_main_file() => found.extend(habits.fallback.split_whitespace().filter_map(named)),

@@ -13,7 +13,7 @@ type Names = Vec<Located<String>>;
 const LONGEST_PLAIN_NAME: usize = 4;
 
 /// `part` is a slice of the source's text.
-fn located(source: &Arc<Source>, part: &str) -> Located<String> {
+pub fn located(source: &Arc<Source>, part: &str) -> Located<String> {
     let start = part.as_ptr().addr().saturating_sub(source.text.as_ptr().addr());
     source.place(start..start + part.len()).holding(part.replace('\\', ""))
 }

@@ -17,7 +17,7 @@ use crate::failure::{Failure, Result};
 use crate::keyword::Keyword;
 use crate::model::reference::Form;
 use crate::model::registry::{Registry, Row};
-use crate::model::{Defect, DefectKind, FileKind, Host, Policy, Session, fold_name};
+use crate::model::{Defect, DefectKind, FileKind, Host, Policy, Session, WriteMode, fold_name};
 use crate::source::{Located, Place};
 use crate::syntax::Passage;
 use crate::workspace::{Files, Lookup};
@@ -102,7 +102,31 @@ impl Search<'_> {
         for file in instruction_files {
             file.homes.iter().for_each(|home| by_home.entry(home).or_default().push(file));
         }
-        scopes.into_iter().find_map(|scope| self.in_scope(scope, by_home.get(scope).map_or(&[], Vec::as_slice)))
+        let found =
+            scopes.into_iter().find_map(|scope| self.in_scope(scope, by_home.get(scope).map_or(&[], Vec::as_slice)));
+        if found.is_none() && self.depth == Depth::Statements {
+            let pages = self.role_pages("");
+            let unread: Vec<_> = pages.iter().filter_map(|page| self.declaration_outside_table(page)).collect();
+            self.defects.extend(unread);
+        }
+        found
+    }
+
+    /// A roles page that lists roles and calls one read-only, in a layout that gives no registry.
+    fn declaration_outside_table(&self, page: &str) -> Option<Defect> {
+        let source = Arc::clone(&*self.files.consult(page, "text", |file| Arc::clone(&file.source)));
+        let names = Names::within(self.sessions, "");
+        let starts_with_role = |line: &&str| {
+            let mut words = line.split(|c: char| !c.is_alphanumeric() && c != '-' && c != '_');
+            words.find(|word| word.contains(char::is_alphabetic)).is_some_and(|word| names.has(word))
+        };
+        let lines: Vec<_> = source.text.split(['\n', '\r']).filter(starts_with_role).collect();
+        let is_read_only = |line: &&&str| vocabulary::write_mode(line, &[]) == Some(WriteMode::ReadOnly);
+        let line = lines.iter().find(is_read_only).filter(|_| lines.len() >= LEAST_MATCHES)?;
+        // Counts the page as checked, so that an exception in it is seen.
+        self.files.read(page);
+        let detail = "only a table with pipes or tabs, a role column and a write-mode column is read as a registry";
+        Some(Defect::new(DefectKind::Ambiguous, FileKind::Other, detail, cells::located(&source, line).place))
     }
 
     fn in_scope(&mut self, scope: &str, instruction_files: &[&InstructionFile]) -> Option<Found> {
