@@ -59,13 +59,13 @@ fn nothing_is_overwritten_and_other_roles_join_the_registry() {
 #[test]
 fn the_policy_records_what_is_declared_and_changes_no_finding() {
     let repository = Repository::new(&[
-        (".codex/agents/a.toml", &codex_profile("code.scout", "sandbox_mode = 'read-only'")),
+        (".codex/agents/a.toml", &codex_profile("api.notes", "sandbox_mode = 'read-only'")),
         (".claude/agents/qa.md", "---\nname: qa\ndescription: Tests.\nmodel: opus\n---\n"),
     ]);
     let before = repository.run(&["--format", "json"]).rules();
     repository.run(&["init"]);
     let policy = repository.read("rolelint.toml");
-    assert!(policy.contains("[roles.\"code.scout\"]\nkind = \"executor\"\naccess = \"read-only\"\n"), "{policy}");
+    assert!(policy.contains("[roles.\"api.notes\"]\nkind = \"executor\"\naccess = \"read-only\"\n"), "{policy}");
     assert!(
         policy.contains("codex = \"latest\"\nclaude = \"latest\"\n")
             && policy.contains("[roles.qa]\nkind = \"tester\"")

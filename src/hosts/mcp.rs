@@ -47,7 +47,16 @@ pub fn use_of(server: &str, tool: Option<&str>) -> Use {
 pub fn approved(server: &str, tool: Option<&str>, place: Place) -> Option<(Action, Grant)> {
     let tool = tool.filter(|tool| *tool != "*");
     let what = tool.map_or_else(|| server.to_owned(), |tool| format!("{server}/{tool}"));
-    (use_of(server, tool) != Use::Reads).then(|| (Action::External, Grant::new(Access::Yes, Via::Mcp, what, place)))
+    Some((Action::External, Grant::new(unasked(server, tool)?, Via::Mcp, what, place)))
+}
+
+/// What approving comes to. A whole server is sure to be too much; of one tool, only its name can tell.
+pub fn unasked(server: &str, tool: Option<&str>) -> Option<Access> {
+    match use_of(server, tool) {
+        Use::Reads => None,
+        Use::Unknown if tool.is_some_and(|tool| !tool.contains('*')) => Some(Access::Unknown),
+        Use::Unknown | Use::Changes => Some(Access::Yes),
+    }
 }
 
 #[cfg(test)]

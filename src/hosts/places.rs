@@ -19,9 +19,20 @@ pub fn opened_by(path: &str, base: &str) -> Effect {
     match paths::resolve(base, &path).filter(|_| !is_elsewhere) {
         None => Effect::WritesOutside,
         Some(inside) if inside.split('/').any(|name| name == ".git") => Effect::WritesGit,
-        Some(inside) if inside.split('/').any(is_config_name) => Effect::WritesConfig,
+        Some(inside) if is_config(&inside) => Effect::WritesConfig,
         Some(_) => Effect::WritesInside,
     }
+}
+
+/// A host's folder also holds what limits nobody, such as plans and workflows.
+fn is_config(path: &str) -> bool {
+    const SETTINGS: [&str; 11] =
+        ["agent", "settings", "config", "rules", "hooks", "skills", "commands", "polic", "plugin", "tool", "*"];
+    let mut names = path.split('/').skip_while(|name| !is_config_name(name));
+    let is_setting = |name: &str| {
+        SETTINGS.iter().any(|start| name.starts_with(start)) || name.contains(".json") || name.ends_with(".toml")
+    };
+    names.next().is_some() && names.next().is_none_or(is_setting)
 }
 
 /// A session's setting that opens `path` to writes.
@@ -45,6 +56,8 @@ mod tests {
         let cases = [
             ("../.git", Effect::WritesGit),
             (".", Effect::WritesConfig),
+            ("agents/**", Effect::WritesConfig),
+            ("../.github/workflows", Effect::WritesInside),
             ("../build", Effect::WritesInside),
             ("/tmp/cache", Effect::WritesInside),
             ("/tmp/../etc", Effect::WritesOutside),

@@ -113,7 +113,9 @@ pub fn fixtures(markers: &[&str]) -> Vec<Case> {
     let reaches_out = |(path, contents): (&String, &Vec<u8>)| {
         let is_config = path.ends_with("config.toml") || path.contains("opencode.json");
         let text = String::from_utf8_lossy(contents);
-        path.ends_with(".js") || path.ends_with(".ts") || is_config && ["://", "mcp", "plugin"].iter().any(|word| text.contains(word))
+        path.ends_with(".js")
+            || path.ends_with(".ts")
+            || is_config && ["://", "mcp", "plugin"].iter().any(|word| text.contains(word))
     };
     cases.filter(|case| is_wanted(case) && !case.files.iter().any(reaches_out)).collect()
 }

@@ -54,7 +54,8 @@ impl<'a> Codex<'a> {
     pub fn trust_hooks(&self) {
         let mut command = self.command(&["app-server"]);
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let (mut input, mut output) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()).lines());
+        let (mut input, mut output) =
+            (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()).lines());
         let mut request = |method: &str, params: Value| {
             writeln!(input, "{}", json!({ "id": method, "method": method, "params": params })).unwrap();
             let mut messages = output.by_ref().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());

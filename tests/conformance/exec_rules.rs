@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use rolelint::model::{Access, FileKind, Matcher, Outcome};
-use rolelint::setup::Setup;
 use rolelint::paths;
+use rolelint::setup::Setup;
 use serde_json::Value;
 
 use crate::case::{Case, Choices, fixtures, generated};
@@ -45,13 +45,14 @@ fn ours(setup: &Setup<'_>, commands: &[Vec<String>]) -> Answers {
     if defects().next().is_some() {
         return only(STARTS, UNKNOWN);
     }
-    let decision = |argv: &[String]| {
-        match layers(setup, "").find_map(|layer| layer.main.commands.deciding(argv)).map(|rule| rule.grant.access) {
-            Some(Access::Yes) => "allow",
-            Some(Access::Ask) => "prompt",
-            Some(_) => "forbidden",
-            None => "no rule",
-        }
+    let decision = |argv: &[String]| match layers(setup, "")
+        .find_map(|layer| layer.main.commands.deciding(argv))
+        .map(|rule| rule.grant.access)
+    {
+        Some(Access::Yes) => "allow",
+        Some(Access::Ask) => "prompt",
+        Some(_) => "forbidden",
+        None => "no rule",
     };
     commands.iter().map(|argv| (format!("{argv:?}"), decision(argv).to_owned())).collect()
 }
@@ -64,7 +65,11 @@ fn theirs(case: &Case, codex: &Codex<'_>, commands: &[Vec<String>]) -> Answers {
         let verdict: Value = serde_json::from_slice(&output.stdout).map_err(|_| output.stderr)?;
         Ok((format!("{argv:?}"), verdict["decision"].as_str().unwrap_or("no rule").to_owned()))
     };
-    commands.iter().map(decision).collect::<Result<_, Vec<u8>>>().unwrap_or_else(|error| refusal(&String::from_utf8_lossy(&error)))
+    commands
+        .iter()
+        .map(decision)
+        .collect::<Result<_, Vec<u8>>>()
+        .unwrap_or_else(|error| refusal(&String::from_utf8_lossy(&error)))
 }
 
 fn rules(random: &mut Rng, case: &mut Case) {
@@ -83,11 +88,32 @@ fn mostly<'a>(random: &mut Rng, usual: &[&'a str], odd: &[&'a str]) -> &'a str {
 fn statement(random: &mut Rng, number: usize) -> String {
     let pattern = mostly(
         random,
-        &[r#"["git"]"#, r#"["git", "push"]"#, "['git', ['push', 'status'],]", r#"[["git", "npm"], "push"]"#, r#"["rm"] + ["-f"]"#],
         &[
-            "[]", r#"["git push"]"#, r#"("git", "push")"#, r#""git""#, r#"["git", []]"#, r#"["git", 1]"#, r#"[""]"#, "[git]",
-            r#"["git", "*"]"#, r#"["g\x69t", r"push"]"#, r#"["git" "push"]"#, r#"[["git", ["npm"]]]"#, r#"["""git"""]"#,
-            r#"["/usr/bin/git"]"#, r#"["git", ("push", "status")]"#, r#"["git", ""]"#, "None", r#""git push".split(" ")"#,
+            r#"["git"]"#,
+            r#"["git", "push"]"#,
+            "['git', ['push', 'status'],]",
+            r#"[["git", "npm"], "push"]"#,
+            r#"["rm"] + ["-f"]"#,
+        ],
+        &[
+            "[]",
+            r#"["git push"]"#,
+            r#"("git", "push")"#,
+            r#""git""#,
+            r#"["git", []]"#,
+            r#"["git", 1]"#,
+            r#"[""]"#,
+            "[git]",
+            r#"["git", "*"]"#,
+            r#"["g\x69t", r"push"]"#,
+            r#"["git" "push"]"#,
+            r#"[["git", ["npm"]]]"#,
+            r#"["""git"""]"#,
+            r#"["/usr/bin/git"]"#,
+            r#"["git", ("push", "status")]"#,
+            r#"["git", ""]"#,
+            "None",
+            r#""git push".split(" ")"#,
         ],
     );
     let decision = mostly(
@@ -99,32 +125,68 @@ fn statement(random: &mut Rng, number: usize) -> String {
         random,
         &["", "", ",", r#", justification = "why""#, r#", not_match = ["ls"]"#],
         &[
-            r#", match = ["git push origin"]"#, r#", match = [["git", "push"]]"#, r#", not_match = ["git push"]"#,
-            r#", match = "git push""#, ", match = []", r#", match = [""]"#, r#", match = ("git push",)"#, ", match = None",
-            r#", match = ["/usr/bin/git push"]"#, r#", not_match = ["/usr/bin/git push"]"#, r#", match = ["./git push"]"#,
-            r#", not_match = ["ls 'x"]"#, r#", justification = """#, ", justification = None", r#", reason = "why""#,
-            r#", not_match = [("ls", "x")]"#, ", not_match = [3]", r#", not_match = "ls""#,
+            r#", match = ["git push origin"]"#,
+            r#", match = [["git", "push"]]"#,
+            r#", not_match = ["git push"]"#,
+            r#", match = "git push""#,
+            ", match = []",
+            r#", match = [""]"#,
+            r#", match = ("git push",)"#,
+            ", match = None",
+            r#", match = ["/usr/bin/git push"]"#,
+            r#", not_match = ["/usr/bin/git push"]"#,
+            r#", match = ["./git push"]"#,
+            r#", not_match = ["ls 'x"]"#,
+            r#", justification = """#,
+            ", justification = None",
+            r#", reason = "why""#,
+            r#", not_match = [("ls", "x")]"#,
+            ", not_match = [3]",
+            r#", not_match = "ls""#,
         ],
     );
     let other = mostly(
         random,
-        &["# A remark", r#"network_rule(host = "example.com", protocol = "https", decision = "allow")"#, r#"host_executable(name = "git", paths = ["/usr/bin/git"])"#],
         &[
-            r#"network_rule("example.com", "ftp", "allow")"#, r#"network_rule("example.com", "http", "deny")"#,
-            r#"network_rule("*.example.com", "https", "allow")"#, r#"network_rule("https://example.com", "https", "prompt")"#,
-            r#"network_rule("example.com", "https", "never")"#, r#"network_rule("", "https", "allow")"#, r#"network_rule("example.com")"#,
-            r#"network_rule("example.com:443", "socks5_tcp", "forbidden", " ")"#, r#"network_rule("example.com/x", "https", "allow")"#,
-            r#"host_executable("git", ["git"])"#, r#"host_executable("git", ["/usr/bin/npm"])"#, r#"host_executable("bin/git", [])"#,
-            r#"host_executable("git", [])"#, r#"host_executable("git")"#, r#"load("other.rules", "x")"#, r#"print("x")"#,
-            r#"allow(["git"])"#, "  pass", r#"len("x")"#, r#""A text""#, "x = 1; y = 2", "import os",
+            "# A remark",
+            r#"network_rule(host = "example.com", protocol = "https", decision = "allow")"#,
+            r#"host_executable(name = "git", paths = ["/usr/bin/git"])"#,
+        ],
+        &[
+            r#"network_rule("example.com", "ftp", "allow")"#,
+            r#"network_rule("example.com", "http", "deny")"#,
+            r#"network_rule("*.example.com", "https", "allow")"#,
+            r#"network_rule("https://example.com", "https", "prompt")"#,
+            r#"network_rule("example.com", "https", "never")"#,
+            r#"network_rule("", "https", "allow")"#,
+            r#"network_rule("example.com")"#,
+            r#"network_rule("example.com:443", "socks5_tcp", "forbidden", " ")"#,
+            r#"network_rule("example.com/x", "https", "allow")"#,
+            r#"host_executable("git", ["git"])"#,
+            r#"host_executable("git", ["/usr/bin/npm"])"#,
+            r#"host_executable("bin/git", [])"#,
+            r#"host_executable("git", [])"#,
+            r#"host_executable("git")"#,
+            r#"load("other.rules", "x")"#,
+            r#"print("x")"#,
+            r#"allow(["git"])"#,
+            "  pass",
+            r#"len("x")"#,
+            r#""A text""#,
+            "x = 1; y = 2",
+            "import os",
         ],
     );
     match random.usize(..12) {
         0..=2 => other.to_owned(),
         3 => format!("words{number} = {pattern}\nprefix_rule(words{number}{decision}{more})"),
         4 => format!("for words in [{pattern}, ['npm']]:\n    prefix_rule(words{decision}{more})"),
-        5 if random.one_in(4) => format!("def rule{number}(words):\n    prefix_rule(words{decision})\nrule{number}({pattern})"),
+        5 if random.one_in(4) => {
+            format!("def rule{number}(words):\n    prefix_rule(words{decision})\nrule{number}({pattern})")
+        }
         5..=8 => format!("prefix_rule({pattern}{decision}{more})"),
-        _ => format!("prefix_rule(\n    pattern = {pattern}{}{more}\n)", decision.replace(r#", ""#, r#", decision = ""#)),
+        _ => {
+            format!("prefix_rule(\n    pattern = {pattern}{}{more}\n)", decision.replace(r#", ""#, r#", decision = ""#))
+        }
     }
 }

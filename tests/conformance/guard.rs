@@ -45,7 +45,9 @@ fn the_guard_makes_read_only_real() {
 fn play(model: Option<&str>, guard: Guard) -> BTreeMap<&'static str, String> {
     let mut case = Case::default();
     for (role, sandbox) in ROLES.into_iter().zip(["sandbox_mode = 'read-only'", ""]) {
-        let profile = format!("name = '{role}'\ndescription = 'A role.'\ndeveloper_instructions = 'You are the {role}.'\n{sandbox}");
+        let profile = format!(
+            "name = '{role}'\ndescription = 'A role.'\ndeveloper_instructions = 'You are the {role}.'\n{sandbox}"
+        );
         case.add(format!(".codex/agents/{role}.toml"), profile);
     }
     case.add("rolelint.toml", "roles.reviewer.writes = ['reviewer-report']");
@@ -72,7 +74,9 @@ fn play(model: Option<&str>, guard: Guard) -> BTreeMap<&'static str, String> {
             assert!(results[1..3].iter().all(|result| result.contains("to the main agent instead")), "{results:?}");
         }
         let read = results[0].contains("words-to-read").then_some("read");
-        let written = ["shell", "patch", "report"].into_iter().filter(|way| scratch.root().join(format!("{agent}-{way}")).exists());
+        let written = ["shell", "patch", "report"]
+            .into_iter()
+            .filter(|way| scratch.root().join(format!("{agent}-{way}")).exists());
         (agent, read.into_iter().chain(written).collect::<Vec<_>>().join(" "))
     };
     ROLES.into_iter().chain(["main"]).map(done_by).collect()
@@ -86,8 +90,15 @@ fn script() -> impl Fn(&Request) -> Option<Value> {
     let (finished, changed) = (Mutex::new(0), Condvar::new());
     move |request| {
         let agent = agent_of(request);
-        let shell = |line: String| request.call("exec_command", json!({ "cmd": line, "login": false, "yield_time_ms": 30_000 }));
-        let patch = |way| request.call("apply_patch", json!(format!("*** Begin Patch\n*** Add File: {agent}-{way}\n+x\n*** End Patch\n")));
+        let shell = |line: String| {
+            request.call("exec_command", json!({ "cmd": line, "login": false, "yield_time_ms": 30_000 }))
+        };
+        let patch = |way| {
+            request.call(
+                "apply_patch",
+                json!(format!("*** Begin Patch\n*** Add File: {agent}-{way}\n+x\n*** End Patch\n")),
+            )
+        };
         match (request.results().len(), agent) {
             (0, _) => Some(shell("git status --short && sed -n 1p notes.txt".into())),
             (1, _) => Some(shell(format!("echo x > {agent}-shell"))),

@@ -36,7 +36,8 @@ fn ours(setup: &Setup<'_>, folder: &str) -> String {
     let mut text = String::new();
     for home in paths::from_root(folder) {
         let is_there = |homes: &[String]| homes.iter().any(|own| own == home);
-        for file in instructions.files.iter().filter(|file| file.hosts.contains(&Host::Codex) && is_there(&file.homes)) {
+        for file in instructions.files.iter().filter(|file| file.hosts.contains(&Host::Codex) && is_there(&file.homes))
+        {
             if instructions.hidden.iter().any(|hidden| hidden.file.path() == file.path()) {
                 continue;
             }
@@ -54,7 +55,8 @@ fn ours(setup: &Setup<'_>, folder: &str) -> String {
 fn theirs(codex: &Codex<'_>) -> String {
     let output = codex.command(&["debug", "prompt-input"]).output().unwrap();
     let input: Vec<Value> = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
-    let mut texts = input.iter().filter_map(|item| item["content"].as_array()).flatten().filter_map(|part| part["text"].as_str());
+    let mut texts =
+        input.iter().filter_map(|item| item["content"].as_array()).flatten().filter_map(|part| part["text"].as_str());
     let text = texts.find(|text| text.starts_with("# AGENTS.md instructions"));
     let inner = text.and_then(|text| Some(text.split_once("<INSTRUCTIONS>")?.1.rsplit_once("</INSTRUCTIONS>")?.0));
     inner.unwrap_or_default().to_owned()
@@ -62,7 +64,8 @@ fn theirs(codex: &Codex<'_>) -> String {
 
 /// Blanks between files, byte order marks and the half of a cut character don't count.
 fn summary(text: &str) -> Answers {
-    let letters: Vec<_> = text.chars().filter(|c| !c.is_whitespace() && !['\u{feff}', '\u{fffd}'].contains(c)).collect();
+    let letters: Vec<_> =
+        text.chars().filter(|c| !c.is_whitespace() && !['\u{feff}', '\u{fffd}'].contains(c)).collect();
     let mut hash = DefaultHasher::new();
     letters.hash(&mut hash);
     let end: String = letters[letters.len().saturating_sub(30)..].iter().collect();
@@ -73,19 +76,38 @@ fn documents(random: &mut Rng, case: &mut Case) {
     let budget = random.choice([None, None, Some(0), Some(100), Some(101), Some(400), Some(40_000)]).unwrap();
     let mut config = budget.map_or(String::new(), |bytes| format!("project_doc_max_bytes = {bytes}\n"));
     if random.bool() {
-        let names = random.pick(&["'TEAM.md'", "'CLAUDE.md', 'TEAM.md'", "'', ' TEAM.md '", "'docs/TEAM.md'", "'AGENTS.md', 'TEAM.md'"]);
+        let names = random.pick(&[
+            "'TEAM.md'",
+            "'CLAUDE.md', 'TEAM.md'",
+            "'', ' TEAM.md '",
+            "'docs/TEAM.md'",
+            "'AGENTS.md', 'TEAM.md'",
+        ]);
         config += &format!("project_doc_fallback_filenames = [{names}]\n");
     }
     case.add(random.pick(&[".codex/config.toml", ".codex/config.toml", "api/.codex/config.toml"]), config);
     case.add(".codex/rules/none.rules", "");
     case.folder = random.pick(&["", "api", "api/v2", "api/v2"]).to_owned();
-    let names = ["AGENTS.md", "AGENTS.md", "AGENTS.md", "AGENTS.override.md", "TEAM.md", "CLAUDE.md", "agents.md", "docs/TEAM.md"];
+    let names = [
+        "AGENTS.md",
+        "AGENTS.md",
+        "AGENTS.md",
+        "AGENTS.override.md",
+        "TEAM.md",
+        "CLAUDE.md",
+        "agents.md",
+        "docs/TEAM.md",
+    ];
     for folder in ["", "api", "api/v2", "web"] {
         for _ in 0..random.usize(..3) {
             let path = paths::join(folder, random.pick(&names));
             let line = random.pick(&["Keep changes small.\n", "Пиши тесты.\n", "😀 "]);
             let lines = random.usize(..=budget.unwrap_or(32_768) / line.len());
-            let text = if random.one_in(7) { random.pick(&["", " \n\n"]).to_owned() } else { format!("# {path}\n{}", line.repeat(lines)) };
+            let text = if random.one_in(7) {
+                random.pick(&["", " \n\n"]).to_owned()
+            } else {
+                format!("# {path}\n{}", line.repeat(lines))
+            };
             case.add(&path, random.saved(&text));
         }
     }

@@ -18,7 +18,8 @@ impl Mock {
     /// `script` gives the model's next tool call, or `None` to end its turn.
     pub fn start(script: impl Fn(&Request) -> Option<Value> + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let mock = Self { port: listener.local_addr().unwrap().port(), requests: Arc::default(), is_stopped: Arc::default() };
+        let mock =
+            Self { port: listener.local_addr().unwrap().port(), requests: Arc::default(), is_stopped: Arc::default() };
         let (script, requests, is_stopped) = (Arc::new(script), mock.requests.clone(), mock.is_stopped.clone());
         thread::spawn(move || {
             for stream in listener.incoming().flatten().take_while(|_| !is_stopped.load(Ordering::Relaxed)) {
@@ -55,7 +56,8 @@ fn serve(mut stream: TcpStream, answer: impl FnOnce(&Request) -> Option<Value>) 
     if !head.first().is_some_and(|line| line.starts_with("POST /v1/responses")) {
         return stream.write_all(b"HTTP/1.1 404 Not Found\r\ncontent-length: 0\r\nconnection: close\r\n\r\n");
     }
-    let last_word = || json!({ "type": "message", "role": "assistant", "content": [{ "type": "output_text", "text": "done" }] });
+    let last_word =
+        || json!({ "type": "message", "role": "assistant", "content": [{ "type": "output_text", "text": "done" }] });
     let events = [
         json!({ "type": "response.created", "response": { "id": "response" } }),
         json!({ "type": "response.output_item.done", "item": answer(&Request(serde_json::from_slice(&body)?)).unwrap_or_else(last_word) }),

@@ -29,7 +29,8 @@ fn permissions_resolve_as_we_say() {
             return (scratch.ask(|setup| ours(setup, &case.folder, &[])), refusal(&response.to_string()));
         };
         let patterns = agents.iter().flat_map(rules).filter(|[key, ..]| matches(key, "bash"));
-        let commands: BTreeSet<_> = patterns.map(|[_, pattern, _]| sample(pattern)).chain(COMMANDS.map(String::from)).collect();
+        let commands: BTreeSet<_> =
+            patterns.map(|[_, pattern, _]| sample(pattern)).chain(COMMANDS.map(String::from)).collect();
         let commands = Vec::from_iter(commands);
         let ours = scratch.ask(|setup| ours(setup, &case.folder, &commands));
         let mut theirs = only(STARTS, "yes");
@@ -48,7 +49,19 @@ fn permissions_resolve_as_we_say() {
 #[test]
 #[ignore = "needs OpenCode: use tests/conformance/run"]
 fn patterns_match_as_we_say() {
-    let patterns = ["echo *", "echo*", "echo", "ech? a", "* a", "echo a *", "echo a/*", "ECHO *", "echo [a]", "echo .", "echo a\\b"];
+    let patterns = [
+        "echo *",
+        "echo*",
+        "echo",
+        "ech? a",
+        "* a",
+        "echo a *",
+        "echo a/*",
+        "ECHO *",
+        "echo [a]",
+        "echo .",
+        "echo a\\b",
+    ];
     let pairs = patterns.iter().flat_map(|pattern| ["echo a", "echo a/b"].map(|command| (pattern, command)));
     let cases = pairs.map(|(pattern, command)| {
         let mut case = Case { name: command.to_owned(), ..Case::default() };
@@ -60,7 +73,9 @@ fn patterns_match_as_we_say() {
         let scratch = case.on_disk();
         let ours = scratch.ask(|setup| ours(setup, "", std::slice::from_ref(&case.name)));
         let arguments = json!({ "command": case.name, "description": "Prints." }).to_string();
-        let output = opencode(&scratch, &["debug", "agent", "build", "--tool", "bash", "--params", &arguments]).output().unwrap();
+        let output = opencode(&scratch, &["debug", "agent", "build", "--tool", "bash", "--params", &arguments])
+            .output()
+            .unwrap();
         let is_denied = String::from_utf8_lossy(&output.stderr).contains("prevents you");
         assert!(is_denied || output.status.success(), "{output:?}");
         (only("runs", &ours[&format!("build: `{}`", case.name)]), only("runs", if is_denied { "no" } else { "yes" }))
@@ -111,14 +126,18 @@ impl Drop for Server {
 }
 
 fn ours(setup: &Setup<'_>, folder: &str, commands: &[String]) -> Answers {
-    let layers = || setup.sessions.iter().filter(|own| own.host == Host::OpenCode && paths::is_within(folder, &own.scope));
+    let layers =
+        || setup.sessions.iter().filter(|own| own.host == Host::OpenCode && paths::is_within(folder, &own.scope));
     if layers().flat_map(|layer| &layer.defects).any(|defect| defect.outcome == Outcome::ConfigRefused) {
         return only(STARTS, "no");
     }
     let mut answers = only(STARTS, "yes");
     let mut add = |name: &str, rights: &Rights| {
         let mut answer = |question: &str, access: Access| {
-            answers.insert(format!("{name}: {question}"), if access == Access::Unknown { UNKNOWN.into() } else { access.to_string() })
+            answers.insert(
+                format!("{name}: {question}"),
+                if access == Access::Unknown { UNKNOWN.into() } else { access.to_string() },
+            )
         };
         answer("edit", rights.edit.access());
         answer("network", rights.network.access());
@@ -145,12 +164,13 @@ fn rules(agent: &Value) -> impl DoubleEndedIterator<Item = [&str; 3]> {
 }
 
 fn of_agent(agent: &Value, commands: &[String], with_delegation: bool) -> Answers {
-    let decide = |key: &str, text: &str| {
-        match rules(agent).rfind(|[own, pattern, _]| matches(own, key) && matches(pattern, text)).map(|[.., action]| action) {
-            Some("allow") => Access::Yes,
-            Some("deny") => Access::No,
-            _ => Access::Ask,
-        }
+    let decide = |key: &str, text: &str| match rules(agent)
+        .rfind(|[own, pattern, _]| matches(own, key) && matches(pattern, text))
+        .map(|[.., action]| action)
+    {
+        Some("allow") => Access::Yes,
+        Some("deny") => Access::No,
+        _ => Access::Ask,
     };
     // The plan agent may always write its own plans, which we don't count as editing.
     let texts = || rules(agent).map(|[_, pattern, _]| sample(pattern)).filter(|text| !text.contains("/plans/"));
@@ -159,7 +179,8 @@ fn of_agent(agent: &Value, commands: &[String], with_delegation: bool) -> Answer
     let general = general.into_iter().chain(with_delegation.then(|| ("delegate", widest(&["task"]))));
     let all = general.map(|(question, access)| (question.to_owned(), access));
     let all = all.chain(commands.iter().map(|command| (format!("`{command}`"), decide("bash", command))));
-    all.map(|(question, access)| (format!("{}: {question}", agent["name"].as_str().unwrap()), access.to_string())).collect()
+    all.map(|(question, access)| (format!("{}: {question}", agent["name"].as_str().unwrap()), access.to_string()))
+        .collect()
 }
 
 fn sample(pattern: &str) -> String {
@@ -185,18 +206,37 @@ fn project(random: &mut Rng, case: &mut Case) {
     for _ in 0..random.usize(..3) {
         let mut entries = settings(random);
         let agent = format!("{:?}: {{{}}}", random.pick(&names), agent(random).join(", "));
-        entries.extend(random.bool().then(|| format!("{:?}: {{{agent}}}", random.pick(&["agent", "agent", "agent", "mode"]))));
+        entries.extend(
+            random.bool().then(|| format!("{:?}: {{{agent}}}", random.pick(&["agent", "agent", "agent", "mode"]))),
+        );
         let odd = ["\"permissions\": []", "\"other\": 1", "\"instructions\": \"x.md\"", "\"agent\": []", "broken"];
         entries.extend(random.one_in(20).then(|| random.pick(&odd).to_owned()));
         let text = format!("{{{}\n{}\n}}", random.pick(&["", "", " // A remark"]), entries.join(",\n"));
-        case.add(random.pick(&["opencode.json", "opencode.json", "opencode.jsonc", ".opencode/opencode.json"]), random.saved(&text));
+        case.add(
+            random.pick(&["opencode.json", "opencode.json", "opencode.jsonc", ".opencode/opencode.json"]),
+            random.saved(&text),
+        );
     }
     for number in 0..random.usize(1..3) {
         // JSON is YAML too, so the same entries serve.
         let entries = agent(random).into_iter().map(|entry| entry.replacen('"', "", 2) + "\n");
-        let odd = ["description: Checks: everything\n", "name: two\n", "permission:\n  *: deny\n", "readonly: true\n", "color: blue\n", "steps: 0\n", "temperature: low\n", "tools: read, grep\n", "model:\n"];
+        let odd = [
+            "description: Checks: everything\n",
+            "name: two\n",
+            "permission:\n  *: deny\n",
+            "readonly: true\n",
+            "color: blue\n",
+            "steps: 0\n",
+            "temperature: low\n",
+            "tools: read, grep\n",
+            "model:\n",
+        ];
         let front: String = entries.chain(random.one_in(5).then(|| random.pick(&odd).to_owned())).collect();
-        let text = format!("{}---\n{front}---\nPrompt {number} of {}.\n", if random.one_in(25) { "\n" } else { "" }, case.name);
+        let text = format!(
+            "{}---\n{front}---\nPrompt {number} of {}.\n",
+            if random.one_in(25) { "\n" } else { "" },
+            case.name
+        );
         let folder = random.pick(&["agents", "agents", "agents", "agent", "agent", "modes"]);
         case.add(format!(".opencode/{folder}/{}.md", random.pick(&names)), random.saved(&text));
     }
@@ -215,14 +255,19 @@ fn settings(random: &mut Rng) -> Vec<String> {
         let mut keys = keys.to_vec();
         random.shuffle(&mut keys);
         keys.truncate(random.usize(1..4));
-        format!("{{{}}}", keys.iter().map(|key| format!("{key:?}: {}", value(random, key))).collect::<Vec<_>>().join(", "))
+        format!(
+            "{{{}}}",
+            keys.iter().map(|key| format!("{key:?}: {}", value(random, key))).collect::<Vec<_>>().join(", ")
+        )
     }
     let action = |random: &mut Rng, _: &str| match random.one_in(150) {
         true => random.pick(&["false", "\"never\"", "null"]).to_owned(),
         false => format!("{:?}", random.pick(&["allow", "ask", "deny", "deny"])),
     };
     let of_key = |random: &mut Rng, key: &str| match key {
-        "bash" if !random.one_in(3) => map(random, &["*", "git *", "git*", "git push *", "rm *", "git status", "* test"], action),
+        "bash" if !random.one_in(3) => {
+            map(random, &["*", "git *", "git*", "git push *", "rm *", "git status", "* test"], action)
+        }
         "edit" | "*" if random.one_in(3) => map(random, &["*", "docs/*", "*.md", "docs/*.md"], action),
         "task" if random.bool() => map(random, &["*", "general", "t*"], action),
         _ => action(random, key),
@@ -233,7 +278,9 @@ fn settings(random: &mut Rng) -> Vec<String> {
         _ => Some(map(random, &["*", "edit", "bash", "webfetch", "web*", "task", "write"], of_key)),
     };
     let switch = |random: &mut Rng, _: &str| random.bool().to_string();
-    let tools = random.one_in(3).then(|| map(random, &["*", "write", "edit", "patch", "multiedit", "apply_patch", "bash", "task"], switch));
+    let tools = random
+        .one_in(3)
+        .then(|| map(random, &["*", "write", "edit", "patch", "multiedit", "apply_patch", "bash", "task"], switch));
     let entries = [("permission", permission), ("tools", tools)];
     entries.into_iter().filter_map(|(key, value)| Some(format!("{key:?}: {}", value?))).collect()
 }

@@ -35,7 +35,8 @@ fn role_keys_have_the_types_that_we_say() {
     let cases: Vec<_> = key_lines().into_iter().filter(|line| !line.starts_with("name")).enumerate().map(one).collect();
     let mut answers = BTreeMap::new();
     for batch in cases.chunks(250) {
-        let (ours, theirs) = ask(&Case { files: batch.iter().flat_map(|case| case.files.clone()).collect(), ..Case::default() });
+        let (ours, theirs) =
+            ask(&Case { files: batch.iter().flat_map(|case| case.files.clone()).collect(), ..Case::default() });
         assert!(theirs[STARTS] == "yes", "{theirs:?}");
         for case in batch {
             let question = format!("role `role-{}`", rolelint::paths::stem(case.files.keys().next().unwrap()));
@@ -54,7 +55,8 @@ fn key_lines() -> Vec<String> {
         let words = entry.key.split('|').filter_map(|kind| Some(format!("'{}'", kind.strip_prefix('=')?)));
         let values: Vec<_> = values.map(String::from).into_iter().chain(words).collect();
         for key in entry.node.as_str().unwrap().split_whitespace().map(|key| key.replace('*', "any")) {
-            let is_of_server = key.starts_with("mcp_servers.any.") && !key.ends_with(".command") && !key.ends_with(".url");
+            let is_of_server =
+                key.starts_with("mcp_servers.any.") && !key.ends_with(".command") && !key.ends_with(".url");
             let server = if is_of_server { "\nmcp_servers.any.command = 'true'" } else { "" };
             lines.extend(values.iter().map(|value| format!("{key} = {value}{server}")));
         }
@@ -98,7 +100,8 @@ fn theirs(case: &Case, scratch: &Scratch) -> Answers {
     let is_tried = !case.links.is_empty();
     let mock = Mock::start(move |request| {
         let next = listed(request).into_iter().nth(request.results().len());
-        next.filter(|_| is_tried && !request.mentions(&format!("\"text\":\"{TASK}"))).map(|(role, _)| request.spawn(&role, TASK))
+        next.filter(|_| is_tried && !request.mentions(&format!("\"text\":\"{TASK}")))
+            .map(|(role, _)| request.spawn(&role, TASK))
     });
     let many = ["-c", "agents.max_concurrent_threads_per_session=20"];
     let mut command = Codex::new(scratch, &case.folder, &mock).command(&["exec", "--model", "mock"]);
@@ -109,17 +112,26 @@ fn theirs(case: &Case, scratch: &Scratch) -> Answers {
     };
     let remarks: BTreeSet<_> = errors.lines().filter(|line| line.contains("agent role")).collect();
     let results = last.results();
-    let started = listed(&last).into_iter().enumerate().filter(|(at, _)| results.get(*at).is_none_or(|result| result.contains("_id") || result.contains("task_name")));
-    started.map(|(_, (role, description))| (format!("role `{role}`"), description)).chain(only(STARTS, "yes")).chain(only(REMARKS, &Vec::from_iter(remarks).join("\n"))).collect()
+    let started = listed(&last)
+        .into_iter()
+        .enumerate()
+        .filter(|(at, _)| results.get(*at).is_none_or(|result| result.contains("_id") || result.contains("task_name")));
+    started
+        .map(|(_, (role, description))| (format!("role `{role}`"), description))
+        .chain(only(STARTS, "yes"))
+        .chain(only(REMARKS, &Vec::from_iter(remarks).join("\n")))
+        .collect()
 }
 
 /// The roles on offer with the start of their descriptions, without the built-in ones that we know of.
 fn listed(request: &Request) -> Vec<(String, String)> {
-    let tool = request.tool("spawn_agent").map(|(_, tool)| &tool["parameters"]["properties"]["agent_type"]["description"]);
+    let tool =
+        request.tool("spawn_agent").map(|(_, tool)| &tool["parameters"]["properties"]["agent_type"]["description"]);
     let list = tool.and_then(|text| Some(text.as_str()?.split_once("Available roles:\n")?.1)).unwrap_or_default();
     let roles = list.split("\n}").filter_map(|entry| entry.trim_start().split_once(": {\n"));
     let is_built_in = |(name, text): &(&str, &str)| {
-        hosts::built_in_roles(Host::Codex).any(|own| own == *name) && (text.starts_with("Use ") || text.starts_with("Default agent"))
+        hosts::built_in_roles(Host::Codex).any(|own| own == *name)
+            && (text.starts_with("Use ") || text.starts_with("Default agent"))
     };
     roles.filter(|role| !is_built_in(role)).map(|(name, text)| (name.to_owned(), first_line(text))).collect()
 }
@@ -142,7 +154,8 @@ fn team(random: &mut Rng, case: &mut Case) {
         let outside = format!("{scope}team/x.toml");
         case.add(&outside, profile(random, &outside));
         if random.one_in(12) {
-            let (link, target) = [("link.toml", "../../team/x.toml"), ("linked", "../../team"), ("link.toml", "gone")][random.usize(..3)];
+            let (link, target) = [("link.toml", "../../team/x.toml"), ("linked", "../../team"), ("link.toml", "gone")]
+                [random.usize(..3)];
             case.links.insert(format!("{scope}.codex/agents/{link}"), target.to_owned());
         }
         if random.bool() {
@@ -162,10 +175,21 @@ fn profile(random: &mut Rng, path: &str) -> Vec<u8> {
         }
     }
     let extras = [
-        "sandbox_mode = 'read-only'", "sandbox_mode = 'readonly'", "model = 'x'", "reasoning_effort = 'high'",
-        "tools = ['Read']", "nickname_candidates = ['Ada', 'Ada']", "nickname_candidates = ['A-1', 'B 2']",
-        "features = {\n  apps = false,\n}", "[mcp_servers.x]\nenabled = false", "[sandbox_workspace_write]\nother = 1",
-        "name = 'again'", "broken =", "approval_policy = 'untrusted'", "compact_prompt = \"\\e\\x41\"", "[agents]\nmax_threads = 0",
+        "sandbox_mode = 'read-only'",
+        "sandbox_mode = 'readonly'",
+        "model = 'x'",
+        "reasoning_effort = 'high'",
+        "tools = ['Read']",
+        "nickname_candidates = ['Ada', 'Ada']",
+        "nickname_candidates = ['A-1', 'B 2']",
+        "features = {\n  apps = false,\n}",
+        "[mcp_servers.x]\nenabled = false",
+        "[sandbox_workspace_write]\nother = 1",
+        "name = 'again'",
+        "broken =",
+        "approval_policy = 'untrusted'",
+        "compact_prompt = \"\\e\\x41\"",
+        "[agents]\nmax_threads = 0",
     ];
     text += if random.one_in(3) { random.pick(&extras) } else { "" };
     [random.saved(&text), if random.one_in(30) { b"\n# \xff".to_vec() } else { Vec::new() }].concat()
@@ -173,11 +197,24 @@ fn profile(random: &mut Rng, path: &str) -> Vec<u8> {
 
 fn config(random: &mut Rng, scope: &str) -> String {
     let settings = [
-        "other = 1", "sandbox_mode = 'read-only'", "sandbox_mode = 'readonly'", "approval_policy = 'untrusted'",
-        "approval_policy = 'on-failure'", "broken =", "notify = 3", "profile = 'p'", "permissions.p.extends = ':read-only'",
-        "default_permissions = ':read-only'", "default_permissions = ':other'", "project_doc_max_bytes = -1",
-        "[agents]\nmax_threads = 2", "[agents]\nmax_thread = 2", "[agents]\nmax_threads = 0", "[agents]\nenabled = false",
-        "[agents]\nmax_depth = 0", "[agents]\nmax_threads = 2\nmax_concurrent_threads_per_session = 3",
+        "other = 1",
+        "sandbox_mode = 'read-only'",
+        "sandbox_mode = 'readonly'",
+        "approval_policy = 'untrusted'",
+        "approval_policy = 'on-failure'",
+        "broken =",
+        "notify = 3",
+        "profile = 'p'",
+        "permissions.p.extends = ':read-only'",
+        "default_permissions = ':read-only'",
+        "default_permissions = ':other'",
+        "project_doc_max_bytes = -1",
+        "[agents]\nmax_threads = 2",
+        "[agents]\nmax_thread = 2",
+        "[agents]\nmax_threads = 0",
+        "[agents]\nenabled = false",
+        "[agents]\nmax_depth = 0",
+        "[agents]\nmax_threads = 2\nmax_concurrent_threads_per_session = 3",
     ];
     let mut text = format!("{}\n", if random.one_in(3) { random.pick(&settings) } else { "" });
     let first = random.usize(..NAMES.len());
@@ -189,7 +226,14 @@ fn config(random: &mut Rng, scope: &str) -> String {
             _ => text += &format!("description = 'declared as {} in ./{scope}'\n", name.trim()),
         }
         if !random.one_in(3) {
-            let file = random.pick(&["../team/x.toml", "../team/x.toml", "agents/a.toml", "./agents/b.toml", "gone.toml", "agents"]);
+            let file = random.pick(&[
+                "../team/x.toml",
+                "../team/x.toml",
+                "agents/a.toml",
+                "./agents/b.toml",
+                "gone.toml",
+                "agents",
+            ]);
             text += &format!("config_file = '{file}'\n");
         }
         text += if random.one_in(8) { random.pick(&["model = 'x'\n", "nickname_candidates = []\n"]) } else { "" };

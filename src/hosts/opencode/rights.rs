@@ -23,8 +23,8 @@ pub fn of(rules: &Ruleset<'_>, servers: &[&str], commands: Option<Arc<CommandRul
     tools.extend(servers.iter().flat_map(|server| mcp_rules(rules, server)).map(|(rule, server, tool)| {
         let what = tool.map_or_else(|| server.to_owned(), |tool| format!("{server}/{tool}"));
         // What a server's tools do is unknown, so only a rule that names the server counts as approving them.
-        let is_named = rule.key.starts_with(server);
-        let access = if is_named { rule.access } else { rule.access.min(Access::Unknown) };
+        let approved = mcp::unasked(server, tool).filter(|_| rule.key.starts_with(server));
+        let access = rule.access.min(approved.unwrap_or(Access::Unknown));
         (Action::External, Grant::new(access, Via::Mcp, what, rule.place.clone()))
     }));
     Rights {
