@@ -126,6 +126,8 @@ fn names_given_as_agents_must_exist() {
             "If it touches auth, ask the `⟦security⟧` agent.",
             "The `⟦perf-auditor⟧` agent checks each release.",
             "Use the `tester`, `⟦designer⟧` and `Code_Reviewer`\nsubagents.",
+            "Route schema changes to `⟦db-architect⟧`. Pass the result to the `⟦qa⟧` role.",
+            "За безопасность отвечает роль `⟦security-auditor⟧`.",
             "Hand the result to `⟦testr⟧`.",
             "Hand off to the `⟦reviewer⟧` role.",
             "Delegate audits to the ⟦security-auditor⟧ agent, and text to the **⟦docs-writer⟧** agent.",
@@ -145,6 +147,7 @@ fn other_names_need_not() {
         &[
             "Ask the `worker` agent, the `main` agent or any `verifier` agent. Передай работу агенту `тестировщик`.",
             "Use the `viewer` role for guests. В приложении есть роли `admin` и `operator`.",
+            "Users with the `auditor` role see the log. Pass the row to `validator`. Send errors to `stderr`.",
             "Start the `ssh` agent. Use the `timeout` agent option. Pass the agent `task_id`.",
             "Use a read-only agent, or the **first** agent that is free.",
             "The handler delegates to `schema_validator`. Spawn `git` without a shell.",
@@ -279,4 +282,11 @@ fn a_link_to_nothing_hides_no_file() {
         common::Repository::new(&[(".codex/config.toml", "project_doc_max_bytes = 3"), ("AGENTS.md", "one two")]);
     std::os::unix::fs::symlink("gone.md", repository.path().join("AGENTS.override.md")).unwrap();
     assert_eq!(repository.run(&["check", "--format", "json"]).rules(), ["instructions-truncated", "invalid-file"]);
+}
+
+#[test]
+fn files_that_settings_name_must_exist() {
+    let config = r#"{"instructions": ["docs/gone.md", "docs/*.txt", "notes.md", "docs/guide.md"]}"#;
+    let files = [(".opencode/opencode.json", config), (".opencode/notes.md", ""), ("docs/guide.md", "[a](lost.md)")];
+    assert_eq!(marked("broken-reference", &files), ["\"docs/gone.md\"", "[a](lost.md)"]);
 }

@@ -142,8 +142,9 @@ fn listed_files(files: &Files<'_>, scope: &str, pattern: &Located<String>) -> Ve
 pub fn missing_listed(files: &Files<'_>, session: &Session) -> Vec<Located<String>> {
     let is_missing = |path: &String| !is_glob(path) && files.lookup(path) == Lookup::Missing && !files.is_ignored(path);
     let missing = session.instructions.paths.iter().filter_map(|listed| {
-        // A host looks for the path in each folder from where it starts up to the root.
-        let mut tried = paths::from_root(&session.scope).filter_map(|scope| listed_path(scope, &listed.value));
+        // A host looks in each folder from where it starts up to the root, and may be pointed at its config's folder.
+        let bases = paths::from_root(&session.scope).chain([paths::parent(listed.place.path())]);
+        let mut tried = bases.filter_map(|base| listed_path(base, &listed.value));
         let own = listed_path(&session.scope, &listed.value).filter(|_| tried.all(|path| is_missing(&path)))?;
         Some(listed.place.clone().holding(own))
     });

@@ -24,6 +24,7 @@ struct Vocabulary {
     agents: Words,
     roles: Words,
     delegating: Words,
+    sending: Words,
     using: Words,
     things: Words,
     no_names: Words,
@@ -59,6 +60,7 @@ enum Noun {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Verb {
     Using,
+    Sending,
     Delegating,
 }
 
@@ -185,6 +187,7 @@ fn verb(text: &str, at: usize) -> Option<Verb> {
     let clause = words::fold(before[cues::sentence_start(before)..].rsplit([';', '|']).next().unwrap_or_default());
     let of_word = |word: &str| match word {
         _ if WORDS.delegating.has(word) => Some(Verb::Delegating),
+        _ if WORDS.sending.has(word) => Some(Verb::Sending),
         _ => WORDS.using.has(word).then_some(Verb::Using),
     };
     clause.split(|c| !is_name_character(c)).filter_map(of_word).max()
@@ -222,20 +225,24 @@ impl Phrase {
     /// `None` if it surely doesn't, `Some(false)` if it only may.
     fn names_an_agent(&self, name: &str, marking: Marking) -> Option<bool> {
         let delegates = self.verb == Some(Verb::Delegating);
-        let is_possible = delegates || matches!(self.noun, Some(Noun::Agent | Noun::Subagent));
+        let is_possible = self.noun.is_some() || self.verb >= Some(Verb::Sending);
         let folded = words::fold(name);
         let is_constant = name.len() > "SRE".len() && !name.contains(char::is_lowercase);
         if !is_possible || is_constant || WORDS.no_names.has(&folded) || noun(&folded).is_some() || is_tool(&folded) {
             return None;
         }
         let is_doer = is_doer(&folded);
+        // `auditor` may be a user's role or a module, but hardly `security-auditor`.
+        let is_title = is_doer && folded.contains('-') && RoleKind::of_name(&folded) != RoleKind::Executor;
         Some(match (self.noun, marking) {
-            (None, _) => is_doer,
+            (None, _) => (delegates && is_doer) || is_title,
+            (Some(Noun::Role), Marking::Code) if delegates || is_title => true,
+            (Some(Noun::Role), Marking::Code) if self.verb == Some(Verb::Sending) => is_doer,
+            (Some(Noun::Role), _) if !delegates => return None,
             (_, Marking::Plain) => is_doer && self.verb.is_some() && !self.is_indefinite,
             // Bold and quotes also stress a word, or keep it at a distance.
             (_, Marking::Other) if self.noun_follows && !name.contains(['-', '_']) => is_doer && self.verb.is_some(),
             (_, Marking::Other) => (is_doer && !self.is_indefinite) || (delegates && !self.noun_follows),
-            (Some(Noun::Role), _) => true,
             (Some(Noun::Subagent), _) if self.noun_follows => true,
             _ if is_doer => self.verb.is_some() || !self.is_indefinite,
             _ => self.verb.is_some() && (self.noun_follows || !name.contains('_')),
@@ -244,7 +251,9 @@ impl Phrase {
 }
 
 fn is_tool(name: &str) -> bool {
-    let is_verb = |word: &str| [&WORDS.delegating, &WORDS.using, &WORDS.tool_verbs].iter().any(|verbs| verbs.has(word));
+    let is_verb = |word: &str| {
+        [&WORDS.delegating, &WORDS.sending, &WORDS.using, &WORDS.tool_verbs].iter().any(|verbs| verbs.has(word))
+    };
     name.split_once('_').is_some_and(|(first, _)| is_verb(first))
 }
 
