@@ -127,7 +127,7 @@ fn names_given_as_agents_must_exist() {
             "The `⟦perf-auditor⟧` agent checks each release.",
             "Use the `tester`, `⟦designer⟧` and `Code_Reviewer`\nsubagents.",
             "Route schema changes to `⟦db-architect⟧`. Pass the result to the `⟦qa⟧` role.",
-            "За безопасность отвечает роль `⟦security-auditor⟧`.",
+            "Для макетов подключай роль `⟦designer⟧`.",
             "Hand the result to `⟦testr⟧`.",
             "Hand off to the `⟦reviewer⟧` role.",
             "Delegate audits to the ⟦security-auditor⟧ agent, and text to the **⟦docs-writer⟧** agent.",
@@ -147,7 +147,7 @@ fn other_names_need_not() {
         &[
             "Ask the `worker` agent, the `main` agent or any `verifier` agent. Передай работу агенту `тестировщик`.",
             "Use the `viewer` role for guests. В приложении есть роли `admin` и `operator`.",
-            "Users with the `auditor` role see the log. Pass the row to `validator`. Send errors to `stderr`.",
+            "Users with the `log-auditor` role see the log. Pass the row to `validator`. Send errors to `stderr`.",
             "Start the `ssh` agent. Use the `timeout` agent option. Pass the agent `task_id`.",
             "Use a read-only agent, or the **first** agent that is free.",
             "The handler delegates to `schema_validator`. Spawn `git` without a shell.",

@@ -4,6 +4,7 @@ mod cells;
 mod listing;
 mod vocabulary;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -39,8 +40,9 @@ pub fn find(
         None => search.discovered(&instructions.files),
     };
     instructions.registry = found.and_then(|found| search.registry(&found, &instructions.files));
-    let reported: FxHashSet<_> = instructions.defects.iter().map(|defect| &defect.place).collect();
-    search.defects.retain(|defect| !reported.contains(&defect.place));
+    let reported: BTreeSet<_> =
+        instructions.defects.iter().map(|defect| (defect.place.path(), defect.place.span)).collect();
+    search.defects.retain(|defect| !reported.contains(&(defect.place.path(), defect.place.span)));
     instructions.defects.extend(search.defects);
     Ok(())
 }

@@ -232,11 +232,11 @@ impl Phrase {
             return None;
         }
         let is_doer = is_doer(&folded);
-        // `auditor` may be a user's role or a module, but hardly `security-auditor`.
+        // `auditor` may be a module, but hardly `security-auditor`.
         let is_title = is_doer && folded.contains('-') && RoleKind::of_name(&folded) != RoleKind::Executor;
         Some(match (self.noun, marking) {
             (None, _) => (delegates && is_doer) || is_title,
-            (Some(Noun::Role), Marking::Code) if delegates || is_title => true,
+            (Some(Noun::Role), Marking::Code) if delegates => true,
             (Some(Noun::Role), Marking::Code) if self.verb == Some(Verb::Sending) => is_doer,
             (Some(Noun::Role), _) if !delegates => return None,
             (_, Marking::Plain) => is_doer && self.verb.is_some() && !self.is_indefinite,
