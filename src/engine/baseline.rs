@@ -6,9 +6,13 @@ use std::fmt::Write;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::matching::Match;
+use super::matching::{self, Match};
+use super::{Rules, exceptions, finding};
 use crate::failure::{Failure, Result};
 use crate::globs::Globs;
+use crate::limits;
+use crate::model::policy::Date;
+use crate::setup::Setup;
 use crate::source::Located;
 use crate::syntax::typed;
 use crate::workspace::{Files, Snapshot};
@@ -16,6 +20,8 @@ use crate::workspace::{Files, Snapshot};
 pub const BASELINE_FILE: &str = ".rolelint/baseline.toml";
 
 const VERSION: u32 = 1;
+
+const REWRITE: &str = "mend the file, or write it anew with `rolelint baseline`";
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -32,6 +38,14 @@ pub struct Entry {
     pub rule: String,
     /// One for each match, so that a second copy of an accepted line is still new.
     pub fingerprints: Vec<String>,
+}
+
+/// A new baseline file.
+pub struct Recorded {
+    pub text: String,
+    pub findings: usize,
+    /// The findings of rules that can't be baselined.
+    pub left_out: usize,
 }
 
 impl Baseline {
@@ -53,9 +67,10 @@ impl Baseline {
         match typed::read::<Versioned>(source) {
             Ok(Versioned { version }) if version.value != VERSION => {
                 let message = format!("this rolelint reads baselines of version {VERSION}, not {}", version.value);
-                Err(Failure::in_file(version.place, message).with_help("upgrade rolelint"))
+                let help = if version.value > VERSION { "upgrade rolelint" } else { REWRITE };
+                Err(Failure::in_file(version.place, message).with_help(help))
             }
-            _ => read.map_err(|failure| failure.with_help("mend the file, or write it anew with `rolelint baseline`")),
+            _ => read.map_err(|failure| failure.with_help(REWRITE)),
         }
     }
 
@@ -78,21 +93,48 @@ impl Baseline {
         (before - matches.len(), left.values().sum())
     }
 
-    /// The text of a baseline that holds these matches, in an order that moving lines doesn't change.
-    pub fn text_for<'a>(matches: impl Iterator<Item = &'a Match>) -> String {
-        let mut entries: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for one in matches.filter(|one| one.rule.can_be_baselined) {
-            entries.entry((one.place.path(), &one.rule.id)).or_default().push(one.fingerprint());
+    /// Works from the matches, since a report shows only one of those that several scopes share.
+    pub fn record(setup: &Setup<'_>, rules: &Rules, today: Date) -> Result<Recorded> {
+        let mut matches = matching::find(setup, rules);
+        let stated = exceptions::collect(setup.policy, &setup.files.checked(), today);
+        exceptions::apply(&stated, &mut matches, rules, false);
+        let (held, left): (Vec<_>, Vec<_>) = matches.into_iter().partition(|one| one.rule.can_be_baselined);
+        let text = text_for(&held);
+        if text.len() > limits::FILE_BYTES {
+            let failure =
+                Failure::request(format!("the baseline would be larger than {} MiB", limits::FILE_BYTES >> 20));
+            return Err(failure.with_help("switch the most frequent rules off in rolelint.toml, or exclude paths"));
         }
-        let mut text = format!(
-            "# Findings that `rolelint check` passes over. `rolelint baseline` writes this file anew.\nversion = {VERSION}\n"
-        );
-        for ((path, rule), mut fingerprints) in entries {
-            fingerprints.sort();
-            let (path, rule) = (toml_edit::Value::from(path), toml_edit::Value::from(rule));
-            let lines: String = fingerprints.iter().flat_map(|print| ["    \"", print, "\",\n"]).collect();
-            _ = write!(text, "\n[[finding]]\npath = {path}\nrule = {rule}\nfingerprints = [\n{lines}]\n");
-        }
-        text
+        Ok(Recorded { text, findings: finding::group(held).len(), left_out: finding::group(left).len() })
     }
+}
+
+/// In an order that moving lines doesn't change.
+fn text_for(matches: &[Match]) -> String {
+    let mut entries: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for one in matches {
+        entries.entry((one.place.path(), &one.rule.id)).or_default().push((caption(one), one.fingerprint()));
+    }
+    let mut text = format!(
+        "# Findings that `rolelint check` passes over. `rolelint baseline` writes this file anew.\nversion = {VERSION}\n"
+    );
+    for ((path, rule), mut fingerprints) in entries {
+        fingerprints.sort();
+        let (path, rule) = (toml_edit::Value::from(path), toml_edit::Value::from(rule));
+        _ = write!(text, "\n[[finding]]\npath = {path}\nrule = {rule}\nfingerprints = [\n");
+        fingerprints.iter().for_each(|(caption, print)| _ = writeln!(text, "    \"{print}\",{caption}"));
+        text += "]\n";
+    }
+    text
+}
+
+/// A comment that tells a reviewer what is accepted. It has only parts of the fingerprint, so it is just as stable.
+fn caption(one: &Match) -> String {
+    const MOST_CHARACTERS: usize = 80;
+    let kind = one.case().kind;
+    let fields = kind.subject.iter().chain(kind.detail).filter(|name| **name != "path");
+    let values: Vec<_> = fields.map(|name| one.value(name).text()).filter(|value| !value.is_empty()).collect();
+    let plain = |c: char| if c.is_alphanumeric() || c.is_ascii_graphic() { c } else { ' ' };
+    let said: String = values.join(", ").chars().take(MOST_CHARACTERS).map(plain).collect();
+    if said.trim().is_empty() { String::new() } else { format!(" # {}", said.trim()) }
 }

@@ -17,6 +17,9 @@ use crate::syntax::comments;
 
 const MARK: &str = "rolelint:";
 
+/// Whoever writes one of these after the mark means an exception, and should hear that it is none.
+const VERBS_OF_OTHER_TOOLS: [&str; 5] = ["ignore", "disable", "suppress", "expect", "noqa"];
+
 pub struct Exception<'a> {
     pub place: Place,
     /// A rule's id or group.
@@ -57,34 +60,55 @@ fn in_comments(source: &Arc<Source>) -> Vec<Exception<'static>> {
     }
     for comment in comments::holding(source, MARK) {
         let text = &source.text[comment.range()];
-        let Some((before, after)) = text.split_once(MARK).filter(|(_, after)| after.trim_start().starts_with("allow"))
-        else {
-            continue;
-        };
+        let Some((before, after)) = text.split_once(MARK) else { continue };
+        let Some(Directive { rules, until, flaw }) = Directive::read(after) else { continue };
         let place = source.place(Span::new(comment.start + before.len(), comment.start + text.trim_end().len()));
-        let lines = place.start().line..=source.position(comment.end).line + 1;
-        let listed =
-            after.trim_start()["allow".len()..].trim_start().strip_prefix('(').and_then(|open| open.split_once(')'));
-        let (names, rest) = listed.unwrap_or_default();
-        // Editors and word processors turn `--` into a dash.
-        let (dated, reason) = ["--", "—", "–"].iter().find_map(|mark| rest.split_once(mark)).unwrap_or((rest, ""));
-        let until =
-            dated.trim().strip_prefix("until").and_then(|date| Date::parse(date.trim_start_matches([' ', '=', ':'])));
-        let flaw = if names.trim().is_empty() || (until.is_none() && dated.trim().starts_with("until")) {
-            Some(ExceptionState::Malformed)
-        } else {
-            (!reason.contains(char::is_alphanumeric)).then_some(ExceptionState::NoReason)
-        };
-        let exception = |name: &str| Exception {
+        let first = source.position(comment.start).line;
+        // No comment can stand above the `---` at which findings about a whole profile point.
+        let opens_front_matter = first == 2 && source.text[source.line_around(0).range()].trim_end() == "---";
+        let lines = if opens_front_matter { 1 } else { first }..=source.position(comment.end).line + 1;
+        found.extend(rules.into_iter().map(|rule| Exception {
             place: place.clone(),
-            rule: name.trim().to_owned(),
+            rule: rule.to_owned(),
             until,
             reach: Reach::Lines(lines.clone()),
             flaw,
-        };
-        found.extend(names.split(',').map(exception));
+        }));
     }
     found
+}
+
+struct Directive<'a> {
+    rules: Vec<&'a str>,
+    until: Option<Date>,
+    flaw: Option<ExceptionState>,
+}
+
+impl<'a> Directive<'a> {
+    /// `text` follows the mark. `None` for a remark that only mentions rolelint.
+    fn read(text: &'a str) -> Option<Self> {
+        let text = text.trim_start();
+        let (verb, rest) = text.split_at(text.find(|c: char| !c.is_alphabetic()).unwrap_or(text.len()));
+        let is_allow = verb.eq_ignore_ascii_case("allow");
+        if !is_allow && !VERBS_OF_OTHER_TOOLS.contains(&verb) {
+            return None;
+        }
+        let listed = rest.trim_start().strip_prefix('(').and_then(|open| open.split_once(')')).filter(|_| is_allow);
+        let (names, rest) = listed.unwrap_or_default();
+        let rules: Vec<_> = names.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
+        // Editors and word processors turn `--` into a dash.
+        let dash =
+            ["--", "—", "–"].iter().filter_map(|dash| rest.split_once(dash)).min_by_key(|(dated, _)| dated.len());
+        let (dated, reason) = dash.map_or((rest.trim(), ""), |(dated, reason)| (dated.trim(), reason));
+        let until = dated.strip_prefix("until").and_then(|date| Date::parse(date.trim_start_matches([' ', '=', ':'])));
+        // What stands before the reason may be a misspelt end date, which must not turn into none.
+        let is_misdated = until.is_none() && (dated.starts_with("until") || (dash.is_some() && !dated.is_empty()));
+        Some(if rules.is_empty() || is_misdated {
+            Self { rules: vec![names.trim()], until, flaw: Some(ExceptionState::Malformed) }
+        } else {
+            Self { rules, until, flaw: (!reason.contains(char::is_alphanumeric)).then_some(ExceptionState::NoReason) }
+        })
+    }
 }
 
 impl Exception<'_> {
@@ -94,7 +118,7 @@ impl Exception<'_> {
 
     fn covers(&self, one: &Match) -> bool {
         let reaches = || match &self.reach {
-            Reach::Lines(lines) => lines.contains(&one.place.start().line),
+            Reach::Lines(lines) => first_and_last_line(one).iter().any(|line| lines.contains(line)),
             Reach::Policy(stated) => {
                 stated.role.as_ref().is_none_or(|role| fold_name(role) == fold_name(&one.value("role").text()))
                     && stated.path.as_ref().is_none_or(|path| path.globs.covers(one.place.path()))
@@ -102,6 +126,12 @@ impl Exception<'_> {
         };
         (self.rule == one.rule.id || self.rule == one.rule.group) && reaches()
     }
+}
+
+/// A comment after a value of several lines stands on its last.
+fn first_and_last_line(one: &Match) -> [usize; 2] {
+    let last = one.place.span.start + one.place.text().trim_end().len();
+    [one.place.start().line, one.place.source.line_and_prefix(last).0 + 1]
 }
 
 /// Takes out the matches that exceptions hide, and adds what the rules say of the exceptions themselves.
@@ -121,9 +151,9 @@ pub(super) fn apply(exceptions: &[Exception<'_>], matches: &mut Vec<Match>, rule
     }
     let (mut used, before) = (vec![false; exceptions.len()], matches.len());
     matches.retain(|one| {
-        let near = [None, Some((one.place.path(), one.place.start().line))].map(|line| by_line.get(&line).cloned());
-        near.into_iter().flatten().flatten().filter(|&at| exceptions[at].covers(one)).map(|at| used[at] = true).count()
-            == 0
+        let [first, last] = first_and_last_line(one).map(|line| Some((one.place.path(), line)));
+        let near = [None, first, last].into_iter().filter_map(|line| by_line.get(&line)).flatten();
+        near.filter(|&&at| exceptions[at].covers(one)).map(|&at| used[at] = true).count() == 0
     });
     let hidden = before - matches.len();
     matches.extend(matching::of_kind(&ExceptionFact::KIND, rules, |emit| {

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::Report;
+use super::Finding;
 use crate::source::{Encoding, Place, Source};
-use crate::syntax::edit::{self, Splice};
+use crate::syntax::edit::{self, Editor, Splice};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Repair {
     pub title: String,
-    /// The entry to remove, or any place in the file in which a key is set.
+    /// The entry to remove. To set a key: the key of the table that gets it, or any other place in the file.
     pub place: Place,
     pub change: Change,
 }
@@ -26,17 +26,27 @@ pub enum Change {
 impl Repair {
     /// `None` where the file is written so that the change can't be made cleanly.
     pub fn splice(&self) -> Option<Splice> {
-        if self.place.source.encoding == Encoding::Utf16 {
-            return None;
-        }
-        match &self.change {
-            Change::Remove => edit::remove(&self.place),
-            Change::Set { key, value } => edit::set(&self.place.source, key, value),
-        }
+        splices([self]).pop()?.pop()
     }
 }
 
+/// For each file that changes, by path: the splices of those repairs that can be made cleanly and at once.
+pub fn splices<'a>(repairs: impl IntoIterator<Item = &'a Repair>) -> Vec<Vec<Splice>> {
+    let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    repairs.into_iter().for_each(|repair| by_file.entry(repair.place.path()).or_default().push(repair));
+    let of_file = |(_, repairs): (_, Vec<&Repair>)| {
+        let editor = Editor::open(&repairs.first()?.place.source)?;
+        let edits = repairs.iter().filter_map(|repair| match &repair.change {
+            Change::Remove => editor.remove(repair.place.span),
+            Change::Set { key, value } => editor.set(repair.place.span, key, value),
+        });
+        Some(editor.accept(edits.collect())).filter(|splices| !splices.is_empty())
+    };
+    by_file.into_par_iter().filter_map(of_file).collect()
+}
+
 /// A file with its repairs made.
+#[derive(Clone)]
 pub struct Repaired {
     pub before: Arc<Source>,
     pub text: String,
@@ -46,44 +56,30 @@ pub struct Repaired {
 impl Repaired {
     /// The text as the file stores it.
     pub fn stored(&self) -> String {
-        [if self.before.encoding == Encoding::Utf8WithBom { "\u{FEFF}" } else { "" }, &self.text].concat()
+        self.with_mark(&self.text)
+    }
+
+    pub fn stored_before(&self) -> String {
+        self.with_mark(&self.before.text)
+    }
+
+    fn with_mark(&self, text: &str) -> String {
+        [if self.before.encoding == Encoding::Utf8WithBom { "\u{FEFF}" } else { "" }, text].concat()
     }
 }
 
 /// One round of repairs, by path. Those that touch an earlier one are left for the next round.
-pub fn repair(report: &Report) -> Vec<Repaired> {
-    let splices: Vec<_> = report
-        .findings
-        .par_iter()
-        .flat_map_iter(|finding| finding.repairs())
-        .filter_map(|repair| repair.splice())
-        .collect();
-    let mut by_file: BTreeMap<String, Vec<Splice>> = BTreeMap::new();
-    splices.into_iter().for_each(|splice| by_file.entry(splice.place.path().to_owned()).or_default().push(splice));
-    by_file.into_par_iter().filter_map(|(_, splices)| repair_file(splices)).collect()
+pub fn repair<'a>(repairs: impl IntoIterator<Item = &'a Repair>) -> Vec<Repaired> {
+    let repaired = |splices: Vec<Splice>| {
+        let before = Arc::clone(&splices.first()?.place.source);
+        Some(Repaired { text: edit::spliced(&before, &splices), before, repairs: splices.len() })
+    };
+    splices(repairs).into_iter().filter_map(repaired).collect()
 }
 
-fn repair_file(mut splices: Vec<Splice>) -> Option<Repaired> {
-    splices.sort_by_key(|splice| splice.place.span);
-    splices.dedup();
-    let before = Arc::clone(&splices.first()?.place.source);
-    let mut kept: Vec<Splice> = Vec::new();
-    for splice in splices {
-        let is_clear = |last: &Splice| {
-            last.place.span.end < splice.place.span.start
-                || (last.place.span.end == splice.place.span.start && last.text.is_empty() && splice.text.is_empty())
-        };
-        if kept.last().is_none_or(is_clear) {
-            kept.push(splice);
-        }
+impl Finding {
+    /// For a finding whose repairs were tried in vain, so that they aren't offered again.
+    pub fn drop_repairs(&mut self) {
+        self.matches.iter_mut().for_each(|one| one.fix_place = None);
     }
-    // Each splice is sound alone; together two might still leave a stray comma.
-    [&kept[..], &kept[..1]].into_iter().find_map(|splices| {
-        let text = edit::spliced(&before, splices);
-        edit::parses(&before.path, &text).then(|| Repaired {
-            before: Arc::clone(&before),
-            text,
-            repairs: splices.len(),
-        })
-    })
 }

@@ -5,13 +5,15 @@ use std::io;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde_json::json;
 use serde_json::value::RawValue;
 
-use crate::engine::{Finding, Report, Rule, Severity};
+use crate::engine::{Finding, Report, Rule, Severity, fix};
 use crate::paths;
 use crate::source::Place;
+use crate::syntax::edit::{Splice, TRIAL_BYTES};
 
 const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
@@ -41,8 +43,9 @@ struct Outcome<'a> {
     locations: [Location; 1],
     related_locations: Vec<Location>,
     partial_fingerprints: BTreeMap<&'a str, &'a str>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    fixes: Vec<Fix>,
+    /// Several would be alternatives, so all of a finding's repairs make one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fixes: Option<[Fix; 1]>,
 }
 
 #[derive(Serialize)]
@@ -87,14 +90,14 @@ struct Region {
 #[serde(rename_all = "camelCase")]
 struct Fix {
     description: Text,
-    artifact_changes: [Change; 1],
+    artifact_changes: Vec<Change>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Change {
     artifact_location: Artifact,
-    replacements: [Replacement; 1],
+    replacements: Vec<Replacement>,
 }
 
 #[derive(Serialize)]
@@ -107,9 +110,11 @@ struct Replacement {
 pub fn write(out: &mut dyn io::Write, report: &Report, way_to_root: &str) -> io::Result<()> {
     let rules: BTreeMap<_, _> =
         report.findings.iter().map(|finding| (&finding.rule.id, (&finding.rule, finding.severity))).collect();
-    let results = report.findings.par_iter().zip(report.fingerprints()).map(|(finding, fingerprint)| {
+    let each = report.findings.par_iter().zip(report.fingerprints()).zip(with_fixes(report));
+    let results = each.map(|((finding, fingerprint), with_fix)| {
         let rule_index = rules.keys().position(|id| **id == finding.rule.id).unwrap_or_default();
-        serde_json::value::to_raw_value(&outcome(finding, rule_index, &fingerprint, way_to_root))
+        let fixes = with_fix.then(|| fix_of(finding, way_to_root)).flatten().map(|fix| [fix]);
+        serde_json::value::to_raw_value(&Outcome { fixes, ..outcome(finding, rule_index, &fingerprint, way_to_root) })
     });
     let described: Vec<_> = rules.values().map(|(rule, severity)| describe(rule, *severity)).collect();
     let tool =
@@ -134,22 +139,11 @@ fn describe(rule: &Rule, level: Severity) -> serde_json::Value {
 }
 
 fn outcome<'a>(finding: &'a Finding, rule_index: usize, fingerprint: &'a str, way_to_root: &str) -> Outcome<'a> {
-    let artifact = |place: &Place| Artifact {
-        uri: utf8_percent_encode(&paths::join(way_to_root, place.path()), ESCAPED_IN_URI).to_string(),
-        uri_base_id: "%SRCROOT%",
-    };
     let location = |place: &Place, id, message| Location {
         id,
-        physical_location: Physical { artifact_location: artifact(place), region: region(place) },
+        physical_location: Physical { artifact_location: artifact(place, way_to_root), region: region(place) },
         message,
     };
-    let fixes = finding.repairs().into_iter().filter_map(|repair| {
-        let splice = repair.splice()?;
-        let replacement =
-            Replacement { deleted_region: region(&splice.place), inserted_content: Text { text: splice.text } };
-        let change = Change { artifact_location: artifact(&splice.place), replacements: [replacement] };
-        Some(Fix { description: message(&repair.title), artifact_changes: [change] })
-    });
     let related = finding.related.iter().enumerate();
     let said = [finding.message.as_str(), &finding.help].join(if finding.help.is_empty() { "" } else { "\nhelp: " });
     Outcome {
@@ -162,13 +156,46 @@ fn outcome<'a>(finding: &'a Finding, rule_index: usize, fingerprint: &'a str, wa
             .map(|(id, label)| location(&label.place, Some(id), Some(message(&label.message))))
             .collect(),
         partial_fingerprints: BTreeMap::from([("rolelint/v1", fingerprint)]),
-        fixes: fixes.collect(),
+        fixes: None,
     }
 }
 
-/// In a SARIF message, square brackets make a link.
+/// For each finding, whether its fix is worked out. Each is tried by parsing its file, so a huge file gets only some.
+fn with_fixes(report: &Report) -> Vec<bool> {
+    let mut parsed: FxHashMap<_, usize> = FxHashMap::default();
+    let fits = |finding: &Finding, bytes: &mut usize| {
+        *bytes = bytes.saturating_add(finding.place.source.text.len());
+        *bytes <= TRIAL_BYTES
+    };
+    let findings = report.findings.iter();
+    findings
+        .map(|finding| finding.has_repair() && fits(finding, parsed.entry(finding.place.path()).or_default()))
+        .collect()
+}
+
+fn fix_of(finding: &Finding, way_to_root: &str) -> Option<Fix> {
+    let repairs = finding.repairs();
+    let change = |splices: Vec<Splice>| {
+        let artifact_location = artifact(&splices.first()?.place, way_to_root);
+        let replacement =
+            |Splice { place, text }| Replacement { deleted_region: region(&place), inserted_content: Text { text } };
+        Some(Change { artifact_location, replacements: splices.into_iter().map(replacement).collect() })
+    };
+    let artifact_changes: Vec<_> = fix::splices(&repairs).into_iter().filter_map(change).collect();
+    let mut titles: Vec<_> = repairs.iter().map(|repair| repair.title.as_str()).collect();
+    titles.dedup();
+    (!artifact_changes.is_empty()).then(|| Fix { description: message(&titles.join("; ")), artifact_changes })
+}
+
+fn artifact(place: &Place, way_to_root: &str) -> Artifact {
+    let uri = utf8_percent_encode(&paths::join(way_to_root, place.path()), ESCAPED_IN_URI).to_string();
+    Artifact { uri, uri_base_id: "%SRCROOT%" }
+}
+
+/// In a SARIF message, braces make a placeholder and square brackets a link.
 fn message(text: &str) -> Text {
-    Text { text: if text.contains("](") { text.replace('[', "\\[").replace(']', "\\]") } else { text.to_owned() } }
+    let text = text.replace('{', "{{").replace('}', "}}");
+    Text { text: if text.contains("](") { text.replace('[', "\\[").replace(']', "\\]") } else { text } }
 }
 
 fn region(place: &Place) -> Region {

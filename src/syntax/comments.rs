@@ -37,7 +37,10 @@ pub fn holding(source: &Source, mark: &str) -> Vec<Span> {
         (Syntax::Markdown, _) => (Span::default(), None, &[]),
     };
     let mut prose = Vec::new();
-    root.inspect(|root| strings(root, &mut prose));
+    match &root {
+        Some(root) => strings(root, &mut prose),
+        None => prose.extend(quoted(text, settings)),
+    }
     prose.push(Span::new(settings.end, text.len()));
     prose.sort();
     let is_prose = |at: usize| {
@@ -63,7 +66,29 @@ pub fn holding(source: &Source, mark: &str) -> Vec<Span> {
 
 fn strings(node: &Node, found: &mut Vec<Span>) {
     found.extend(node.as_str().map(|_| node.span));
+    found.extend(node.entries().iter().map(|entry| entry.key_span));
     node.items().iter().chain(node.entries().iter().map(|entry| &entry.node)).for_each(|inner| strings(inner, found));
+}
+
+/// The strings of a part that has no value tree: what stands between quotes on one line, before any `#`.
+fn quoted(text: &str, part: Span) -> Vec<Span> {
+    let mut found = Vec::new();
+    for (span, line) in front_matter::lines_from(&text[..part.end], part.start) {
+        let (mut open, mut bytes) = (None, line.bytes().enumerate());
+        while let Some((at, byte)) = bytes.next() {
+            match (open, byte) {
+                (None, b'#') => break,
+                (None, b'"' | b'\'') => open = Some((at, byte)),
+                (Some(_), b'\\') => _ = bytes.next(),
+                (Some((start, quote)), _) if byte == quote => {
+                    found.push(Span::new(start, at + 1).shifted(span.start));
+                    open = None;
+                }
+                _ => {}
+            }
+        }
+    }
+    found
 }
 
 #[cfg(test)]
@@ -79,5 +104,7 @@ mod tests {
         assert_eq!(found("a.toml", "a = '#X0' # X1\nb = '''\n# X2\n<!-- X3 -->\n'''\n"), ["X1", "X3"]);
         assert_eq!(found("a.md", "---\n# X1\nb: 1\n---\n# X2\n<!-- X3 -->\n"), ["X1", "X3"]);
         assert_eq!(found("a.json", "{\"u\": \"//X0\", // X1\r\n /* X2 */ \"b\": 1}"), ["X1", "X2"]);
+        assert_eq!(found("a.json", "{\"// X0\": 1}"), [""; 0]);
+        assert_eq!(found("a.rules", "rule(why = \"\\\" #X0\") # it's X1, it's\n"), ["it's X1, it's"]);
     }
 }

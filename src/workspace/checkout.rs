@@ -97,6 +97,9 @@ impl Checkout {
             .args(["--no-optional-locks", "-c", "core.fsmonitor=false"])
             .args(arguments)
             .env("GIT_NO_LAZY_FETCH", "1")
+            // A hook in a linked work tree gets GIT_DIR, with which git would take the root for the top.
+            .env_remove("GIT_DIR")
+            .env_remove("GIT_WORK_TREE")
             .current_dir(self.top.join(&self.way_to_root))
             .stdin(Stdio::null())
             .output()

@@ -92,16 +92,27 @@ impl Project {
             let folder = folder.ok_or_else(|| io::Error::other("a symbolic link leads out of the repository"))?;
             fs::create_dir_all(folder)?;
             let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-            draft.write_all(bytes)?;
             if let Ok(old) = fs::metadata(&target) {
+                keep_owner(draft.as_file(), &old);
                 draft.as_file().set_permissions(old.permissions())?;
             }
+            draft.write_all(bytes)?;
             draft.as_file().sync_all()?;
             draft.persist(&target).map(drop).map_err(io::Error::from)
         };
         write().map_err(Failure::io(format!("write {path}")))
     }
 }
+
+/// In a container, root often repairs the files of the user who mounted them. Nobody else may give a file away.
+#[cfg(unix)]
+fn keep_owner(new: &fs::File, old: &fs::Metadata) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    _ = fchown(new, Some(old.uid()), Some(old.gid()));
+}
+
+#[cfg(not(unix))]
+fn keep_owner(_: &fs::File, _: &fs::Metadata) {}
 
 /// An absolute path through no symbolic link. Its end need not exist.
 fn real_path(path: &Path) -> Result<PathBuf> {

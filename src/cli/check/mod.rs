@@ -1,11 +1,10 @@
 //! `check` and `baseline`.
 
-use std::collections::BTreeMap;
+mod repairing;
 
 use super::args::Check;
 use super::{Exit, current_project, note, print, project_of};
 use crate::cards::Change;
-use crate::engine::fix::{self, Repaired};
 use crate::engine::{self, BASELINE_FILE, Baseline, Report, Severity};
 use crate::failure::{Failure, Result};
 use crate::model::Policy;
@@ -15,22 +14,13 @@ use crate::report::{self, Options, counted};
 use crate::setup::Setup;
 use crate::workspace::{Lookup, Project, Snapshot};
 
-/// A repair can bring another finding to light, but never many in a row.
-const MOST_FIX_ROUNDS: usize = 10;
-
 pub fn run(args: &Check) -> Result<Exit> {
     let (project, paths) = project_of(&args.paths)?;
-    let mut snapshot = if args.staged { project.staged()? } else { project.work_tree() };
-    let run = Run {
-        project: &project,
-        paths: &paths,
-        card: args.card.as_deref(),
-        since: args.since.as_deref(),
-        uses_baseline: true,
-    };
+    let snapshot = if args.staged { project.staged()? } else { project.work_tree() };
+    let run = Run { project: &project, paths: &paths, args };
     let mut report = run.check(&snapshot)?;
     if args.fix || args.diff {
-        let repaired = run.repair(&mut snapshot, &mut report)?;
+        let repaired = repairing::repair(&run, &snapshot, &mut report)?;
         if args.diff {
             print(|out| repaired.iter().try_for_each(|file| report::patch::write(out, file)))?;
             return Ok(Exit::found_if(!repaired.is_empty()));
@@ -50,24 +40,23 @@ pub fn run(args: &Check) -> Result<Exit> {
 
 pub fn baseline() -> Result<Exit> {
     let project = current_project()?;
-    let run = Run { project: &project, paths: &[], card: None, since: None, uses_baseline: false };
-    let report = run.check(&project.work_tree())?;
-    project.write(
-        BASELINE_FILE,
-        Baseline::text_for(report.findings.iter().flat_map(|finding| &finding.matches)).as_bytes(),
-    )?;
-    let left = report.findings.iter().filter(|finding| !finding.rule.can_be_baselined).count();
+    let snapshot = project.work_tree();
+    let policy = Policy::load(&snapshot)?;
+    let (setup, rules) = engine::load(&snapshot, &policy, &[])?;
+    require_setup(&setup, &project)?;
+    let recorded = Baseline::record(&setup, &rules, Date::today())?;
+    project.write(BASELINE_FILE, recorded.text.as_bytes())?;
     print(|out| {
-        writeln!(out, "Recorded {} in {BASELINE_FILE}.", counted(report.findings.len() - left, "finding"))?;
-        if left > 0 {
-            writeln!(
-                out,
-                "{} can't be baselined, because what a file allows is unknown; `rolelint check` shows which.",
-                counted(left, "finding")
-            )?;
+        writeln!(out, "Recorded {} in {BASELINE_FILE}.", counted(recorded.findings, "finding"))?;
+        if recorded.left_out > 0 {
+            let left = counted(recorded.left_out, "finding");
+            writeln!(out, "{left} can't be baselined; `rolelint check` shows which.")?;
         }
         Ok(())
     })?;
+    if setup.files.is_ignored(BASELINE_FILE) && !setup.files.is_visible(BASELINE_FILE) {
+        note(&format!("warning: git ignores it, so it counts only after `git add -f {BASELINE_FILE}`"));
+    }
     Ok(Exit::Clean)
 }
 
@@ -79,9 +68,7 @@ pub fn require_setup(setup: &Setup<'_>, project: &Project) -> Result<()> {
 struct Run<'a> {
     project: &'a Project,
     paths: &'a [String],
-    card: Option<&'a str>,
-    since: Option<&'a str>,
-    uses_baseline: bool,
+    args: &'a Check,
 }
 
 impl Run<'_> {
@@ -89,15 +76,18 @@ impl Run<'_> {
         let policy = Policy::load(snapshot)?;
         let (mut setup, rules) = engine::load(snapshot, &policy, self.paths)?;
         let selected = self.selection(&setup)?;
+        if self.args.staged && setup.is_empty() {
+            let failure = Failure::request("found no agent setup among the files that git has staged");
+            return Err(failure.with_help("`git add` them first; without --staged, the work tree is checked"));
+        }
         require_setup(&setup, self.project)?;
         let change = |id| {
-            Change::new(&setup.cards, id, self.since.unwrap_or("HEAD"), &|revision| {
+            Change::new(&setup.cards, id, self.args.since.as_deref().unwrap_or("HEAD"), &|revision| {
                 self.project.changed_since(revision)
             })
         };
-        setup.change = self.card.map(change).transpose()?;
-        let baseline = if self.uses_baseline { Baseline::load(snapshot)? } else { Baseline::default() };
-        let mut report = engine::judge(&setup, &rules, &baseline, Date::today());
+        setup.change = self.args.card.as_deref().map(change).transpose()?;
+        let mut report = engine::judge(&setup, &rules, &Baseline::load(snapshot)?, Date::today());
         if !selected.is_empty() {
             report.select(&selected);
         }
@@ -111,6 +101,10 @@ impl Run<'_> {
         let mut selected = self.paths.to_vec();
         for path in self.paths {
             match setup.files.lookup(path) {
+                Lookup::Missing if self.args.staged && setup.files.kind(path).is_none() => {
+                    let failure = Failure::request(format!("the commit would hold no file or folder {path}"));
+                    return Err(failure.with_help("leave the paths out: deleting a file can break any other"));
+                }
                 Lookup::Missing if setup.files.kind(path).is_none() => {
                     return Err(Failure::request(format!("there is no file or folder {path}")));
                 }
@@ -126,26 +120,6 @@ impl Run<'_> {
             }
         }
         Ok(selected)
-    }
-
-    /// Makes the repairs in the snapshot alone, until there are none left, and updates the report.
-    fn repair(&self, snapshot: &mut Snapshot, report: &mut Report) -> Result<Vec<Repaired>> {
-        let mut files: BTreeMap<String, Repaired> = BTreeMap::new();
-        for _ in 0..MOST_FIX_ROUNDS {
-            let round = fix::repair(report);
-            if round.is_empty() {
-                break;
-            }
-            for file in round {
-                snapshot.set_buffer(&file.before.path, Some(file.stored()));
-                let earlier = files.remove(&file.before.path);
-                let (before, repairs) = earlier.map_or((file.before, 0), |earlier| (earlier.before, earlier.repairs));
-                files
-                    .insert(before.path.clone(), Repaired { before, text: file.text, repairs: repairs + file.repairs });
-            }
-            *report = self.check(snapshot)?;
-        }
-        Ok(files.into_values().collect())
     }
 }
 
