@@ -7,7 +7,7 @@ use std::sync::{Arc, RwLock};
 use gix_hash::ObjectId;
 use gix_index::entry::{Flags, Mode, Stage};
 use gix_object::tree::EntryKind;
-use gix_object::{FindExt, FindHeader};
+use gix_object::{Exists, FindExt, FindHeader};
 use rustc_hash::FxHashMap;
 
 use super::checkout::Checkout;
@@ -29,6 +29,8 @@ type Listing = BTreeMap<String, Object>;
 pub(super) struct Git {
     objects: Arc<gix_odb::Store>,
     checkout: Checkout,
+    /// Some of the index isn't checked out, and a partial clone may never have fetched it.
+    is_sparse: bool,
     /// By path from the top of the checkout. Trees are added as they are first asked for.
     folders: RwLock<FxHashMap<String, Arc<Listing>>>,
 }
@@ -40,7 +42,7 @@ pub(super) fn as_io(error: impl std::fmt::Display) -> io::Error {
 impl Git {
     fn open(checkout: &Checkout) -> io::Result<Self> {
         let objects = gix_odb::at(checkout.common_folder().join("objects"), checkout.hash_kind())?.store();
-        Ok(Self { objects, checkout: checkout.clone(), folders: RwLock::default() })
+        Ok(Self { objects, checkout: checkout.clone(), is_sparse: false, folders: RwLock::default() })
     }
 
     pub fn tree(checkout: &Checkout, tree: ObjectId) -> io::Result<Self> {
@@ -50,7 +52,9 @@ impl Git {
     }
 
     pub fn staged(checkout: &Checkout) -> io::Result<Self> {
-        let (git, index) = (Self::open(checkout)?, checkout.index()?);
+        let index = checkout.index()?;
+        let is_sparse = index.entries().iter().any(|entry| entry.flags.contains(Flags::SKIP_WORKTREE));
+        let git = Self { is_sparse, ..Self::open(checkout)? };
         let mut folders = FxHashMap::from_iter([(String::new(), Listing::new())]);
         for entry in index.entries().iter().filter(|entry| !entry.flags.contains(Flags::INTENT_TO_ADD)) {
             let path = entry.path(&index).to_string();
@@ -123,6 +127,16 @@ impl Git {
         Ok(objects.find_blob(&id, &mut Vec::new()).map_err(as_io)?.data.to_vec())
     }
 
+    /// A test for the files that a sparse checkout of a partial clone leaves on the server.
+    fn unfetched(&self) -> impl Fn(&Object) -> bool {
+        let mut objects = self.is_sparse.then(|| self.objects.to_handle_arc());
+        objects.iter_mut().for_each(|objects| objects.refresh_never());
+        move |object| match (object, &objects) {
+            (Object::Blob(id) | Object::Link(id), Some(objects)) => !objects.exists(id),
+            _ => false,
+        }
+    }
+
     fn below_root(&self, path: &str) -> String {
         paths::join(&self.checkout.way_to_root, path).trim_end_matches('/').to_owned()
     }
@@ -136,7 +150,9 @@ impl Store for Git {
             Object::Link(_) => Kind::Symlink,
             Object::Tree(_) | Object::Staged | Object::Submodule => Kind::Folder,
         };
-        Ok(listing.iter().map(|(name, object)| (name.clone(), kind(object))).collect())
+        let is_unfetched = self.unfetched();
+        let present = listing.iter().filter(|(_, object)| !is_unfetched(object));
+        Ok(present.map(|(name, object)| (name.clone(), kind(object))).collect())
     }
 
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
@@ -148,9 +164,9 @@ impl Store for Git {
     }
 
     fn is_left_out(&self, path: &str) -> bool {
-        paths::from_root(&self.below_root(path))
-            .skip(1)
-            .any(|part| matches!(self.object(part), Ok(Some(Object::Submodule))))
+        let (path, is_unfetched) = (self.below_root(path), self.unfetched());
+        let mut objects = paths::from_root(&path).skip(1).filter_map(|part| self.object(part).ok()?);
+        objects.any(|object| matches!(object, Object::Submodule) || is_unfetched(&object))
     }
 
     fn outer_ignores(&self) -> Vec<(String, Vec<u8>)> {
