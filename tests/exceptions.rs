@@ -31,7 +31,9 @@ fn a_comment_works_in_every_syntax_however_the_file_is_saved() {
     for (path, text, rule) in cases {
         assert_ne!(rules(&[(path, text)]), NOTHING, "{text}");
         let text = text.replace("MARK", &format!("rolelint: allow({rule}) -- agreed"));
-        for saved in [format!("\u{FEFF}{}\r\n", text.replace('\n', "\r\n")), text] {
+        // Codex refuses a rules file that starts with a byte order mark.
+        let mark = if path.ends_with(".rules") { "" } else { "\u{FEFF}" };
+        for saved in [format!("{mark}{}\r\n", text.replace('\n', "\r\n")), text] {
             assert_eq!(rules(&[(path, &saved)]), NOTHING, "{saved}");
         }
     }

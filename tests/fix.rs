@@ -73,7 +73,7 @@ fn a_read_only_role_gets_its_hosts_restriction() {
 fn limits_are_lowered_or_stated() {
     let team = [(".codex/agents/auditor.toml", CODEX)];
     repairs(&team, ".codex/config.toml", "agents = { max_threads = 8 }\n", "agents = { max_threads = 3 }\n");
-    repairs(&team, ".codex/config.toml", "# Ours\n", "# Ours\n\n[agents]\nmax_threads = 3\n");
+    repairs(&team, ".codex/config.toml", "# Ours\n# Empty\n", "# Ours\n# Empty\n\n[agents]\nmax_threads = 3\n");
     let (profile, variable) = (markdown(""), "CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS");
     let team = [("rolelint.toml", "max-subagents = 2"), (".claude/agents/auditor.md", &profile)];
     repairs(&team, ".claude/settings.json", "{}", &format!("{{\"env\": {{ \"{variable}\": \"2\" }}}}"));

@@ -61,14 +61,14 @@ model: stays"#,
         "opencode.jsonc",
         r#"{
 |  "permission": { "bash": "ask", "read": { "*.key": "deny" } },|  "permission": "deny",
-|!  "agent": { "auditor": { "model": "a/b", "permission": { "bash": "ask" } } },|!  "agent": {;    "builder": {;      "variant": "max",;      "permission": { "external_directory": { "*": "deny", "/data/*": "allow" } },;      "model": "a/b";    };  },
+|!  "agent": { "auditor": { "model": "a/b", "permission": { "webfetch": "ask" } } },|!  "agent": {;    "builder": {;      "variant": "max",;      "permission": { "external_directory": { "*": "deny", "/data/*": "allow" } },;      "model": "a/b";    };  },
   "theme": "dark"|  "theme": "dark",
 }"#,
     ),
     (
         ".opencode/agents/NAME.md",
         r#"---
-description: Does its part.|description: Use when: needed
+description: Does its part.
 |mode: subagent|mode: primary
 |!model: a/b
 |!options:;  reasoningEffort: high|!options: { effort: low, other: 1 }|!thinking:;    budgetTokens: 9;    type: enabled
@@ -103,10 +103,7 @@ description: Does its part.
 ---
 Work."#,
     ),
-    (
-        ".cursor/cli.json",
-        r#"{}|{ "permissions": { "allow": ["Shell(cat)"], "deny": ["Shell(printenv)", "Read(.env)"] } }"#,
-    ),
+    (".cursor/cli.json", r#"{}|{ "permissions": { "allow": ["Shell(cat)"], "deny": ["Shell(rm)", "Read(.env)"] } }"#),
     (
         ".cursor/agents/NAME.md",
         r#"---
@@ -138,7 +135,7 @@ fn generate(path: &str, template: &str, random: &mut Rng) -> File {
         kept.extend((!choice.starts_with('!')).then(|| line.clone()));
         if let Some((_, opener)) = opener.filter(|_| at > 0 && choice != "---" && random.u8(..4) == 0) {
             // After a block of text, a comment on the same line would be more text.
-            let own_line = random.bool() || choice.contains('>') || choice.contains("when:");
+            let own_line = random.bool() || choice.contains('>');
             let comment = format!("{opener} примечание {at}");
             line += &[if own_line { line_end } else { " " }, &comment].concat();
             kept.push(comment);

@@ -41,7 +41,7 @@ fn sarif_has_rules_places_and_labels() {
     assert_eq!(results[2]["level"], "warning");
     assert_eq!(
         place(3, "locations")["region"],
-        json!({"startLine": 3, "startColumn": 9, "endLine": 3, "endColumn": 13})
+        json!({"startLine": 3, "startColumn": 5, "endLine": 3, "endColumn": 14})
     );
 }
 

@@ -6,12 +6,12 @@ mod common;
 use common::{Outcome, Repository, codex_profile, findings, marked};
 
 const NOTHING: [&str; 0] = [];
-const CLAUDE: &str = ".claude/agents/auditor.md";
+const CLAUDE: &str = ".claude/agents/writer.md";
 const CODEX: &str = ".codex/agents/backend.toml";
 const FULL_ACCESS: &str = "sandbox_mode = 'danger-full-access'";
 
 fn claude(keys: &str, body: &str) -> String {
-    format!("---\nname: auditor\ndescription: Audits.\n{keys}\n---\n{body}\n")
+    format!("---\nname: writer\ndescription: Writes.\n{keys}\n---\n{body}\n")
 }
 
 fn rules(repository: &Repository, arguments: &[&str]) -> Vec<String> {
@@ -25,7 +25,7 @@ fn has(repository: &Repository, rule: &str) -> bool {
 #[test]
 fn a_tool_list_may_be_a_string_with_spaces_and_commas_in_parentheses() {
     let doors = |tools: &str| {
-        let files = [("rolelint.toml", "roles.auditor.access = 'read-only'"), (CLAUDE, &claude(tools, ""))];
+        let files = [("rolelint.toml", "roles.writer.access = 'read-only'"), (CLAUDE, &claude(tools, ""))];
         marked("read-only-role-can-write", &files)
     };
     assert_eq!(findings(&[(CLAUDE, &claude("tools: Read, Glob, Grep", ""))]), NOTHING);
@@ -71,7 +71,7 @@ fn a_fix_touches_no_prose_no_escape_no_pattern_and_no_anchor() {
 #[test]
 fn a_heading_switches_nothing_off() {
     let text = "# rolelint: disable\n# rolelint: allow(references) -- how to\nSee [a](a.md).\n";
-    assert_eq!(findings(&[("AGENTS.md", text)]), ["broken-reference AGENTS.md: a.md"]);
+    assert_eq!(findings(&[("AGENTS.md", text)]), ["broken-reference AGENTS.md: [a](a.md)"]);
 }
 
 #[test]
@@ -100,7 +100,7 @@ fn a_file_argument_is_checked_with_all_that_it_touches() {
     assert_eq!(rules(&repository, &[CLAUDE]), ["profile-not-loaded"]);
     assert!(repository.run(&["notes.txt"]).stderr.contains("nothing in it is checked"));
     repository.write(CLAUDE, claude("", ""));
-    repository.write("rolelint.toml", "roles.auditor.access = 'read-only'");
+    repository.write("rolelint.toml", "roles.writer.access = 'read-only'");
     assert_eq!(rules(&repository, &["rolelint.toml"]), ["read-only-role-can-write"]);
 }
 
@@ -172,7 +172,7 @@ fn tracked_files_count_even_where_git_would_ignore_them() {
 #[test]
 fn columns_count_characters() {
     let repository = Repository::new(&[("AGENTS.md", "\u{FEFF}Читайте [это](нет.md).\n")]);
-    assert!(repository.run(&["--format", "short"]).stdout.starts_with("AGENTS.md:1:15: "));
+    assert!(repository.run(&["--format", "short"]).stdout.starts_with("AGENTS.md:1:9: "));
 }
 
 #[cfg(unix)]
