@@ -23,3 +23,9 @@ pub const FOLDER_DEPTH: usize = 200;
 
 /// Bytes that one regex from a host's settings may compile to.
 pub const REGEX_BYTES: usize = 1024 * 1024;
+
+/// Bytes in the automaton of one path pattern of a card.
+pub const GLOB_AUTOMATON_BYTES: usize = 512 * 1024;
+
+/// States visited in one search for a path that several patterns share.
+pub const GLOB_SEARCH_STATES: usize = 20_000;

@@ -1,0 +1,178 @@
+//! Statuses, names, risks, grants and references to other cards.
+
+use rustc_hash::FxHashSet;
+
+use super::{Page, Reader};
+use crate::cards::layout::Carrier;
+use crate::cards::vocabulary::{self, Fit, LONGEST_LABEL, List};
+use crate::cards::{ids, text};
+use crate::keyword::{Keyword, closest};
+use crate::model::card::{Field, Risk, RiskWord, Status, StatusWord};
+use crate::model::fold_name;
+use crate::source::Located;
+
+/// Words in the longest phrase for a status.
+const MOST_STATUS_WORDS: usize = 4;
+
+/// Edits that turn a near miss into a status. One more, and "ready for validation" would be one.
+const MOST_TYPOS: usize = 3;
+
+impl Page<'_> {
+    /// `None` if the value is empty.
+    pub(super) fn status(&self, value: &str) -> Option<StatusWord> {
+        let head = text::bare(text::pieces(value).iter().find(|piece| !text::bare(piece.text).is_empty())?.text);
+        let known = self.leading_status(head).filter(|(written, _)| {
+            let next = text::words(text::after(head, written)).next();
+            next.is_none_or(|word| {
+                word.starts_with(|c: char| c.is_ascii_digit()) || vocabulary::is_in(List::AfterStatus, word)
+            })
+        });
+        let written = known.map_or(head, |(written, _)| written);
+        let folded = if written.len() > LONGEST_LABEL { String::new() } else { text::fold(written) };
+        let is_near = |status: &Status| {
+            let name = text::fold(status.name());
+            name.len().abs_diff(folded.len()) <= MOST_TYPOS
+                && strsim::osa_distance(&name, &folded) <= MOST_TYPOS.min(name.len() / 4)
+        };
+        let whole_is_near = || Status::FLOW.into_iter().find(is_near);
+        let meant = if known.is_some() { None } else { whole_is_near() };
+        Some(StatusWord {
+            place: self.place(written),
+            status: known.map(|(_, status)| status),
+            meant,
+            is_formal: vocabulary::meaning(&folded).is_in(List::Formal)
+                || matches!(meant, Some(Status::Ready | Status::Accepted)),
+            note: self.reason(text::after(value, written)),
+        })
+    }
+
+    /// The longest status phrase that a text starts with.
+    pub(super) fn leading_status<'v>(&self, text: &'v str) -> Option<(&'v str, Status)> {
+        let ends: Vec<_> = text.split_whitespace().take(MOST_STATUS_WORDS).collect();
+        let phrases = ends.iter().rev().map(|last| text::bare(text::through(text, &text[..0], last)));
+        let mut short = phrases.filter(|phrase| phrase.len() <= LONGEST_LABEL);
+        let (phrase, status) = short.find_map(|it| Some((it, self.vocabulary.status(&text::fold(it))?)))?;
+        // "Accepted for hand-off" is a misspelling, not "accepted" with a remark.
+        let runs_on = status == Status::Done && text::fold(text::after(text, phrase)).starts_with("for_han");
+        (!runs_on).then_some((phrase, status))
+    }
+
+    /// The place of a remark, unless it is only a date or says nothing.
+    pub(super) fn reason(&self, remark: &str) -> Option<crate::source::Place> {
+        self.note(text::bare(remark)).filter(|_| remark.contains(char::is_alphabetic))
+    }
+
+    /// The names in a value, each with the remark that follows it.
+    pub(super) fn names<'v>(&self, value: &'v str) -> Vec<(Located<String>, &'v str)> {
+        let mut found: Vec<(Located<String>, &str)> = Vec::new();
+        for piece in text::pieces(value).iter().filter(|piece| !vocabulary::is_nothing(piece.text)) {
+            for part in text::link_text(piece.text).split('/').filter(|part| !text::is_placeholder(part)) {
+                let is_filler = |word: &&str| text::bare(word).is_empty() || vocabulary::is_in(List::RoleFillers, word);
+                let mut words = part.split_whitespace().filter(|word| !is_filler(word));
+                let name = match (words.next(), words.next_back()) {
+                    (Some(only), None) if only.starts_with('@') => only.trim_end_matches('.'),
+                    (Some(first), last) => text::bare(text::through(part, first, last.unwrap_or(first))),
+                    _ => text::bare(part),
+                };
+                let is_remark = name.split_whitespace().count() > 2 || !name.contains(char::is_alphabetic);
+                match found.last_mut() {
+                    Some((_, note)) if is_remark => {
+                        *note = text::through(value, piece.text, &value[value.len()..]);
+                        return found;
+                    }
+                    _ if name.contains(char::is_alphabetic) => found.push((self.located(name), piece.note)),
+                    _ => {}
+                }
+            }
+        }
+        found
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn names(&self, field: Field) -> Vec<Located<String>> {
+        let items = self.entries(field).flat_map(|entry| {
+            // Under a heading, prose may follow the name.
+            let is_name = |(index, item): &(usize, &&str)| {
+                *index == 0 || entry.carrier != Carrier::Heading || !text::bare(item).contains(' ')
+            };
+            entry.items.iter().enumerate().filter(is_name).map(|(_, item)| item)
+        });
+        let mut seen = FxHashSet::default();
+        let names = items.flat_map(|item| self.page.names(item)).map(|(name, _)| name);
+        names.filter(|name| seen.insert(fold_name(&name.value).into_owned())).collect()
+    }
+
+    pub(super) fn risks(&self) -> Vec<RiskWord> {
+        let meaning = |word: &str| vocabulary::meaning(&text::fold(word));
+        let all_known = |part: &str| {
+            let words = text::words(part).map(|word| (word, meaning(word)));
+            let telling = words.filter(|(_, it)| !it.is_in(List::RiskFillers) && !it.is_in(List::Joiners));
+            let known = telling
+                .map(|(word, it)| Some(RiskWord { place: self.page.place(word), risk: Some(it.risk?), meant: None }));
+            known.collect::<Option<Vec<_>>>()
+        };
+        let mut risks = Vec::new();
+        for entry in self.entries(Field::Risk) {
+            for piece in entry.items.iter().flat_map(|item| text::pieces(item)) {
+                let word = text::bare(piece.text);
+                match all_known(piece.text) {
+                    Some(known) => risks.extend(known.into_iter().chain(all_known(piece.note).unwrap_or_default())),
+                    None if vocabulary::is_nothing(word) || text::is_placeholder(piece.text) => {}
+                    None if entry.carrier == Carrier::Heading && word.contains(' ') => break,
+                    None => {
+                        let meant = closest(word, Risk::NAMES.iter().copied()).and_then(Risk::parse);
+                        risks.push(RiskWord { place: self.page.place(word), risk: None, meant });
+                    }
+                }
+            }
+        }
+        risks
+    }
+
+    pub(super) fn grants(&self) -> Vec<Located<String>> {
+        let mut grants = Vec::new();
+        for entry in self.entries(Field::Grants) {
+            let pieces = entry.items.iter().flat_map(|item| text::pieces(item));
+            let given = pieces.filter(|piece| piece.note.is_empty() || !vocabulary::is_nothing(piece.note));
+            let named: Vec<_> = given.map(|it| text::bare(it.text)).filter(|it| !vocabulary::is_nothing(it)).collect();
+            let is_sure = entry.label.fit == Fit::Sure && entry.carrier != Carrier::Heading;
+            if is_sure || named.iter().all(|word| vocabulary::is_in(List::Actions, word)) {
+                grants.extend(named.into_iter().map(|word| self.page.located(word)));
+            }
+        }
+        grants
+    }
+
+    /// The ids that a field lists. Prose in their place goes to `doubts`.
+    pub(super) fn references(&self, field: Field, doubts: &mut Vec<Located<String>>) -> Vec<Located<String>> {
+        let mut found = Vec::new();
+        for entry in self.entries(field) {
+            for item in entry.items.iter().map(|item| text::checkbox(item).1) {
+                for piece in text::pieces(item).iter().filter(|piece| !vocabulary::is_nothing(piece.text)) {
+                    let whole = text::bare(piece.text);
+                    let whole = whole.strip_suffix(".md").map_or(whole, crate::paths::file_name);
+                    let is_id = |word: &str| ids::leading(word).is_some_and(|id| text::after(word, id).is_empty());
+                    let words = || whole.split_whitespace().map(text::bare);
+                    let is_name =
+                        !whole.contains(' ') && (entry.carrier != Carrier::Heading || ids::leading(whole).is_some());
+                    if is_name && !vocabulary::is_in(List::Yes, whole) || is_id(whole) {
+                        found.push(self.page.located(ids::leading(whole).filter(|_| !is_name).unwrap_or(whole)));
+                    } else if words().all(is_id) {
+                        found.extend(words().map(|word| self.page.located(word)));
+                    } else {
+                        let hides_id = || words().any(|word| is_id(word) && word.starts_with(char::is_alphabetic));
+                        if entry.carrier != Carrier::Heading || hides_id() {
+                            let why = format!("`{field}` takes the ids of cards, and this is prose");
+                            doubts.push(self.page.place(whole).holding(why));
+                        }
+                        break;
+                    }
+                }
+            }
+        }
+        let mut seen = FxHashSet::default();
+        found.retain(|id| seen.insert(ids::key(&id.value)));
+        found
+    }
+}
