@@ -98,8 +98,3 @@ pub fn is_config_name(name: &str) -> bool {
     let own = [".agents", ".rolelint", crate::workspace::POLICY_FILE];
     own.contains(&name) || Host::ALL.iter().any(|&host| reader(host).markers.contains(&name))
 }
-
-/// The newest release of a host that its table was checked against.
-pub fn known_version(host: Host) -> &'static crate::model::Version {
-    &(reader(host).table)().version
-}

@@ -12,7 +12,8 @@ use crate::syntax::{Document, Entry, Node};
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct HostTable {
-    /// The newest release that the table was checked against.
+    /// The newest release that the table was checked against, if any was.
+    #[serde(default)]
     pub version: Version,
     pub built_in_roles: String,
     #[serde(default)]
@@ -129,7 +130,7 @@ mod tests {
     #[test]
     fn every_table_loads() {
         for &host in Host::ALL {
-            assert!(!(crate::hosts::reader(host).table)().version.is_latest(), "{host}");
+            assert!(crate::hosts::built_in_roles(host).count() > 0, "{host}");
         }
     }
 }
