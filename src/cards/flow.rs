@@ -45,12 +45,15 @@ pub struct Replay<'a> {
     pub first_submission: Option<usize>,
     /// Whether every status among the steps is one of the flow.
     pub is_legible: bool,
+    /// Steps follow the one that closes the card, so that either may be the mistake.
+    has_sequel: bool,
 }
 
 impl<'a> Replay<'a> {
     /// The step that leaves the card with another status than the stated one.
     pub fn contradiction(&self, stated: Status) -> Option<(Status, &'a Step)> {
         self.outcome.filter(|&(reached, step)| match (stated, reached) {
+            _ if self.has_sequel => false,
             // A history may leave this one out.
             (Status::InProgress, _) => reached.is_closed() || reached == Status::Ready,
             // Without a history, it is the acceptance that is missing, not the status that is wrong.
@@ -82,8 +85,14 @@ impl<'a> Round<'a> {
 
 /// `kind_of` gives the kind of a step's role.
 pub fn replay<'a>(steps: &[&'a Step], kind_of: impl Fn(&'a Step) -> Option<RoleKind>) -> Replay<'a> {
-    let mut replay =
-        Replay { moves: Vec::new(), outcome: None, verdicts: Vec::new(), first_submission: None, is_legible: true };
+    let mut replay = Replay {
+        moves: Vec::new(),
+        outcome: None,
+        verdicts: Vec::new(),
+        first_submission: None,
+        is_legible: true,
+        has_sequel: false,
+    };
     let (mut round, mut rejection, mut stage, mut cause) = (Round::default(), None, Stage::New, None);
     for &step in steps {
         let role = step.role.as_ref().map(|role| fold_name(&role.value).into_owned()).unwrap_or_default();
@@ -93,12 +102,22 @@ pub fn replay<'a>(steps: &[&'a Step], kind_of: impl Fn(&'a Step) -> Option<RoleK
         }
         replay.moves.push(Move { step, before: stage, cause, has_rejected: round.rejections.contains_key(&role) });
         replay.is_legible &= step.word.is_none() || step.status().is_some();
-        let Some(status) = step.status().filter(|_| stage != Stage::Closed) else { continue };
+        let Some(status) = step.status() else { continue };
+        if stage == Stage::Closed {
+            replay.has_sequel = true;
+            continue;
+        }
         let is_verdict =
             status != Status::Blocked || (stage > Stage::Working && kind_of(step).is_some_and(RoleKind::is_verifier));
         match status {
             Status::Draft | Status::InProgress | Status::Ready => (round, rejection) = (Round::default(), None),
-            Status::Verified => _ = round.blocks.remove(&role),
+            Status::Verified => {
+                round.blocks.remove(&role);
+                // The flow doesn't allow this, but that is said once, of this step.
+                if round.rejections.remove(&role).is_some() && round.rejections.is_empty() {
+                    rejection = None;
+                }
+            }
             Status::Rejected => _ = round.rejections.insert(role, rejection.get_or_insert(step)),
             Status::Blocked if is_verdict => _ = round.blocks.insert(role, round.verdicts.len()),
             _ => {}
@@ -109,6 +128,10 @@ pub fn replay<'a>(steps: &[&'a Step], kind_of: impl Fn(&'a Step) -> Option<RoleK
             Status::Draft => (Stage::New, step),
             Status::Accepted | Status::Cancelled => (Stage::Closed, step),
             Status::Blocked if stage == Stage::New => (stage, step),
+            // The coordinator lifts its own block by deciding.
+            Status::Blocked if stage == Stage::Verified && kind_of(step) != Some(RoleKind::Coordinator) => {
+                (Stage::Blocked, step)
+            }
             _ => round.stage(rejection).unwrap_or((Stage::Working, step)),
         };
         (stage, cause) = (now, Some(by));

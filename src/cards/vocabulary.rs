@@ -13,6 +13,7 @@ use crate::failure::{Failure, Result};
 use crate::keyword::Keyword;
 use crate::model::card::{Field, Mark, Risk, Status};
 use crate::model::policy::CardPolicy;
+use crate::model::split_camel_case;
 use crate::source::Located;
 use crate::syntax::typed::Table;
 
@@ -187,7 +188,8 @@ impl Vocabulary {
             return None;
         }
         let halves = || written.split_once(" / ").map(|(left, right)| [left, right].map(find));
-        find(written).or_else(|| halves()?.into_iter().flatten().min_by_key(|label| label.fit))
+        let in_camel_case = || (!written.contains(' ')).then(|| find(&split_camel_case(written)))?;
+        find(written).or_else(in_camel_case).or_else(|| halves()?.into_iter().flatten().min_by_key(|label| label.fit))
     }
 
     pub fn status(&self, folded: &str) -> Option<Status> {

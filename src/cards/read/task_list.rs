@@ -56,16 +56,22 @@ impl Page<'_> {
             return files;
         }
         let (mut is_target, mut is_source, mut in_brackets) = (false, false, false);
+        // Of "test the model in a.py in b.py", only the last place is written.
+        let mut is_new_place = false;
         for word in task.split_whitespace() {
             in_brackets |= word.starts_with('(');
             let path = unmarked(word.trim_end_matches([',', ';', ':']));
             let is_file = has_file_extension(path) && !text::is_placeholder(path) && !path.contains("://");
             let word_meaning = meaning(word);
             if is_file && is_target && !in_brackets {
+                if std::mem::take(&mut is_new_place) {
+                    files.clear();
+                }
                 files.push(self.place(path).holding(with_forward_slashes(path)));
             } else if word_meaning.is_in(List::Sources) {
                 (is_target, is_source) = (false, !in_brackets);
             } else if !word_meaning.is_in(List::Joiners) {
+                is_new_place = word_meaning.is_in(List::Into) && (is_target || is_new_place);
                 let leads_to_file = word_meaning.is_in(List::Into) || word_meaning.is_in(List::Edits);
                 is_target = leads_to_file && !(is_source && !files.is_empty());
             }
