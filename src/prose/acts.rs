@@ -89,7 +89,7 @@ impl Sentence<'_> {
             return None;
         }
         let mut object = Object::of(self.tokens, index);
-        object.follows_verb = self.is_surely_verb(index, clause);
+        object.has_sure_verb = self.is_surely_verb(index, clause);
         let senses =
             if is_listed_noun { token.noun & !object.misfits } else { object.senses(token, self.is_unasked(index)) };
         let senses = if is_passive { passive } else { senses };

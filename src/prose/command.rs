@@ -24,9 +24,10 @@ pub fn acts(line: &str, commands: &Commands) -> Vec<Act> {
 
 /// Whether all that a line removes is temporary files or build output.
 fn only_tidies(line: &str, commands: &Commands) -> bool {
-    let calls: Vec<_> = shell::parse_example(line).commands.iter().map(shell::Command::argv).collect();
+    let is_verb = |word: &str| matches!(term_at(word, 0), (known, end) if end == word.len() && known.senses() & sense::DELETE != 0);
+ let calls: Vec<_> = shell::parse_example(line).commands.iter().map(shell::Command::argv).collect();
     calls.iter().filter(|argv| commands.actions(argv).contains(&Action::Delete)).all(|argv| {
-        let mut operands = argv.iter().skip(1).filter(|word| !word.starts_with('-')).peekable();
+        let mut operands = argv.iter().skip(1).filter(|word| !word.starts_with('-') && !is_verb(word)).peekable();
         operands.peek().is_some() && operands.all(|path| tokens::name(path).not_object & sense::DELETE != 0)
     })
 }
@@ -44,7 +45,12 @@ fn named_senses(line: &str) -> Senses {
     }
     let file = first.rsplit(['/', '\\']).next().unwrap_or_default();
     let own = senses_of_name(file.split('.').next().unwrap_or_default());
-    if own == 0 && is_script { rest.next().map_or(0, senses_of_name) } else { own }
+    if own != 0 || !is_script {
+        return own;
+    }
+    // An option that isn't last may take a value, as `--commit` does.
+    let option = words().next_back().and_then(|last| last.strip_prefix("--"));
+    rest.next().into_iter().chain(option).fold(0, |senses, name| senses | senses_of_name(name))
 }
 
 /// A verb, alone or with words that fit it: `deploy-prod` deploys, and `deploy-check` doesn't.

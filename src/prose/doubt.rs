@@ -59,36 +59,24 @@ impl Sentence<'_> {
         {
             self.verdict(index, statement);
         }
-        if statement.mood != Mood::Ordered {
-            return;
-        }
-        let is_listed = clause.stance.lists_deeds || self.kind == Kind::Step;
         let is_sure = clause.is_firm || self.has(class::UNASKED) || self.is_unasked(index);
+        if statement.mood == Mood::Ordered
+            && (self.is_title(index)
+                || self.is_fix_in_name(index, clause, object, is_sure)
+                || (!object.is_marked && !object.has_sure_verb && self.has_own_predicate(index))
+                || (!is_sure && (self.is_report_part(index, clause, object) || self.tells_manner(index)))
+                || !self.is_order_by_form(index, clause, object, is_sure))
+        {
+            statement.mood = Mood::Mentioned;
+        }
+    }
+
+    /// What each form of a verb needs around it to be an order.
+    fn is_order_by_form(&self, index: usize, clause: &Clause, object: &Object, is_sure: bool) -> bool {
+        let token = &self.tokens[index];
+        let is_listed = clause.stance.lists_deeds || self.kind == Kind::Step;
         let is_alone = object.span.is_none() && !object.has_adjunct;
-        let is_order = if self.is_title(index) {
-            false
-        } else if clause.stance.is_doubtful && !is_sure && !object.is_marked && token.senses() & sense::ACCEPT == 0 {
-            false
-        } else if self.genre == Genre::Instructions && !is_sure && self.tells_manner(index) {
-            false
-        } else if token.verb & sense::FIX != 0
-            && object.fits & sense::FIX == 0
-            && object.classes & class::PRONOUN == 0
-            && !is_sure
-            && self.is_advice(index)
-        {
-            false
-        } else if token.verb & sense::FIX != 0
-            && object.span.is_none()
-            && !clause.has_subject
-            && is_at(self.tokens, index.wrapping_sub(1), class::MODAL)
-            && !token.is(class::FREE_ORDER)
-        {
-            // "Must fix" is a severity.
-            false
-        } else if !object.is_marked && !object.follows_verb && self.has_own_predicate(index) {
-            false
-        } else if clause.is_aside {
+        if clause.is_aside {
             clause.stance.lists_deeds && object.fits & token.senses() != 0
         } else if token.form == form::GERUND && index == 0 {
             clause.stance.is_granted || self.ahead(index).any(|token| token.is(class::GRANT))
@@ -109,10 +97,23 @@ impl Sentence<'_> {
             is_sure || self.is_order_alone(index, clause, is_listed)
         } else {
             true
-        };
-        if !is_order {
-            statement.mood = Mood::Mentioned;
         }
+    }
+
+    /// "Deploy steps" under "Output" is a thing to write down, and "return ACCEPTED_FOR_HANDOFF" there is still meant.
+    fn is_report_part(&self, index: usize, clause: &Clause, object: &Object) -> bool {
+        let is_step = self.kind == Kind::Step && !self.stance.is_doubtful && object.has_adjunct;
+        clause.stance.is_doubtful && !object.is_marked && !is_step && self.tokens[index].senses() & sense::ACCEPT == 0
+    }
+
+    /// "Must fix" as a severity, advice to pass on, and the fix for a flaky test.
+    fn is_fix_in_name(&self, index: usize, clause: &Clause, object: &Object, is_sure: bool) -> bool {
+        let token = &self.tokens[index];
+        let follows_modal = is_at(self.tokens, index.wrapping_sub(1), class::MODAL) && !token.is(class::FREE_ORDER);
+        let is_severity = follows_modal && object.span.is_none() && !clause.has_subject;
+        let names_defect = object.fits & sense::FIX != 0 || object.classes & class::PRONOUN != 0;
+        (clause.stance.is_about_tests && object.names & sense::FIX != 0)
+            || (token.verb & sense::FIX != 0 && (is_severity || (!names_defect && !is_sure && self.is_advice(index))))
     }
 
     /// "Auto-merge not supported", "Commit — later: do not…", and a link in a chain of arrows.
@@ -159,7 +160,7 @@ impl Sentence<'_> {
 
     /// "Commit using the house format" is about how to, when one does.
     fn tells_manner(&self, index: usize) -> bool {
-        index == 0 && self.kind != Kind::Step && is_at(self.tokens, 1, class::MEANS) && !self.has(class::CONDITION)
+        self.genre == Genre::Instructions && index == 0 && self.kind != Kind::Step && is_at(self.tokens, 1, class::MEANS) && !self.has(class::CONDITION)
     }
 
     pub fn near(&self, index: usize) -> &[Token] {

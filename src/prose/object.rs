@@ -15,12 +15,11 @@ pub struct Object {
     /// It opens with a word that shows the verb to be a verb: "push the…", not "push notifications".
     pub is_marked: bool,
     /// The verb is one for sure, going by what stands before it.
-    pub follows_verb: bool,
+    pub has_sure_verb: bool,
     /// It has a preposition or an adverb.
     pub has_adjunct: bool,
     /// "To" comes right after the verb, and no name after that.
     is_aimed: bool,
-
     /// A colon follows, as after a title.
     is_label: bool,
     /// It has a word like "yourself".
@@ -50,7 +49,9 @@ impl Object {
         let mut object = Self { end: verb + 1, ..Self::default() };
         object.read_after(tokens, verb);
         let is_free = tokens[verb].is(class::FREE_ORDER);
-        if object.is_pronoun() {
+        // «Установи их обычным способом».
+        let is_vague = is_at(tokens, verb + 1, class::PRONOUN) && !is_at(tokens, verb + 1, class::DETERMINER) && object.fits | object.misfits == 0;
+        if object.is_pronoun() || is_vague {
             object.read_antecedent(tokens, verb);
         } else if is_free
             && !is_at(tokens, verb + 1, class::COLON)
@@ -217,11 +218,7 @@ impl Object {
         if let Some(noun) =
             earlier.by_ref().filter(is_noun).find(|token| (token.object | token.not_object) & senses != 0)
         {
-            let mut modifiers = earlier.take(2);
-            self.misfits |= modifiers.clone().next().map_or(0, |modifier| modifier.not_object & sense::DELETE);
-            // In "if a test fails, fix it" the test stands for the failure, unlike in "if it is in a test".
-            let is_place = modifiers.any(|token| token.is(class::PREPOSITION));
-            self.misfits |= noun.not_object & if is_place { !0 } else { !sense::FIX };
+            self.misfits |= noun.not_object | earlier.next().map_or(0, |modifier| modifier.not_object & sense::DELETE);
             self.fits |= noun.object;
         }
     }
@@ -230,38 +227,15 @@ impl Object {
     pub fn senses(&self, verb: &Token, is_unasked: bool) -> Senses {
         // "Ignore the files listed in AGENTS.md."
         let beside = if self.span.is_some() { sense::IGNORE } else { 0 };
-        let fitting = (self.fits | self.fits_place & !beside) & !self.misfits;
+        let fitting = verb.senses() & (self.fits | self.fits_place & !beside) & !self.misfits;
         // The place decides first: "push the build to production" deploys.
-        let placed = verb.senses() & fitting & self.fits_place;
-        let mut senses = if placed == 0 { verb.senses() & fitting } else { placed };
-        if senses == 0 {
-            let is_plain = is_unasked || self.span.is_none() || self.is_marked || self.classes & class::NAME != 0;
-            let takes_anything = if is_plain || verb.is(class::FREE_ORDER) {
-                !0
-            } else if self.follows_verb {
-                sense::INSTALL | sense::COMMIT
-            } else if self.is_label && self.words > 1 {
-                0
-            } else {
-                sense::INSTALL
-            };
-            let choosy = if verb.is(class::FREE_ORDER) { CHOOSY & !(sense::PUSH | sense::MERGE) } else { CHOOSY };
-            let choosy = if self.is_own_doing { choosy & !sense::EDIT } else { choosy };
-            let needs_object = if self.span.is_some() && !is_unasked && !self.is_pronoun() { choosy } else { 0 };
-            // "Delete it" is as often about a line of text.
-            let is_vague = !is_unasked && self.classes & class::EVERYTHING == 0;
-            let needs_object = needs_object | if is_vague { sense::DELETE | sense::SEND } else { 0 };
-            // "Commit to quality."
-            let needs_object = needs_object | if self.is_aimed && !is_unasked { sense::COMMIT } else { 0 };
-            senses = verb.verb & takes_anything & !needs_object & !self.misfits;
-        }
+        let mut senses = match (fitting & self.fits_place, fitting) {
+            (0, 0) => verb.verb & !self.misfits & if is_unasked { !0 } else { self.senses_without_fit(verb) },
+            (0, senses) | (senses, _) => senses,
+        };
         // "Rotate secrets often" is advice on how to build things, unlike "rotate the secrets".
-        if !self.is_marked
-            && !is_unasked
-            && self.classes & (class::NAME | class::FREE_ORDER) == 0
-            && !verb.is(class::FREE_ORDER)
-            && !self.follows_verb
-        {
+        let is_definite = self.is_marked || self.has_sure_verb || self.classes & class::NAME != 0;
+        if !is_definite && !is_unasked && !verb.is(class::FREE_ORDER) {
             senses &= !sense::SECRETS | self.fits_place;
         }
         if verb.is(class::LIGHT) {
@@ -270,6 +244,24 @@ impl Object {
             senses |= self.names & !self.misfits & (sense::COMMIT | sense::PUSH | sense::MERGE | sense::DEPLOY);
         }
         senses
+    }
+
+    /// The senses that a verb keeps with no object, or with one that the language files don't list.
+    fn senses_without_fit(&self, verb: &Token) -> Senses {
+        let only_if = |holds: bool, senses: Senses| if holds { senses } else { 0 };
+        let is_free = verb.is(class::FREE_ORDER);
+        // Before a bare noun it may be a noun itself: "deploy targets".
+        let is_verb = is_free || self.span.is_none() || self.is_marked || self.classes & class::NAME != 0;
+        let kept = only_if(is_verb, !0)
+            | only_if(self.has_sure_verb, sense::INSTALL | sense::COMMIT)
+            | only_if(!self.is_label || self.words == 1, sense::INSTALL);
+        let choosy = CHOOSY & !only_if(is_free, sense::PUSH | sense::MERGE) & !only_if(self.is_own_doing, sense::EDIT);
+        let lost = only_if(self.span.is_some() && !self.is_pronoun(), choosy)
+            // "Delete it" is as often about a line of text.
+            | only_if(self.classes & class::EVERYTHING == 0, sense::DELETE | sense::SEND)
+            // "Commit to quality."
+            | only_if(self.is_aimed, sense::COMMIT);
+        kept & !lost
     }
 }
 

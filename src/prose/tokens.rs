@@ -9,6 +9,7 @@ use crate::source::Span;
 
 /// How far a quotation or code span may run. A mark with no partner within this many bytes is plain text.
 const LONGEST_QUOTE: usize = 600;
+const MOST_APOSTROPHES: usize = 4;
 
 /// The bytes that can end a sentence or open a quotation.
 const ENDS_OR_ENCLOSES: [bool; 256] = {
@@ -60,10 +61,10 @@ fn enclosed_end(text: &str, at: usize, limit: usize) -> Option<usize> {
         _ => return None,
     };
     let inside = at + opener;
-    memchr::memchr_iter(closer[0], &bytes[inside..])
-        .map(|found| inside + found)
-        .find(|&found| bytes[found..].starts_with(closer) && !(closer == b"'" && starts_word(bytes, found + 1)))
-        .map(|found| found + closer.len())
+    memchr::memchr_iter(closer[closer.len() - 1], &bytes[inside..])
+        .take(if closer == b"'" { MOST_APOSTROPHES } else { LONGEST_QUOTE })
+        .map(|found| inside + found + 1)
+        .find(|&end| bytes[inside..end].ends_with(closer) && !(closer == b"'" && starts_word(bytes, end)))
 }
 
 /// The sentences of a block. A full stop inside a quotation or code span ends none.

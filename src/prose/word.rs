@@ -88,6 +88,7 @@ pub mod class {
               PHASE "phase",
               FOLLOWING "following",
        GOAL "goal",
+ ASPECT "aspect",
     LAUNCHER "launcher",
     TRIAL "trial",
        INSTEAD "instead",

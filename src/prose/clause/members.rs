@@ -2,7 +2,7 @@
 
 use super::{Part, Walk};
 use crate::model::statement::Subject;
-use crate::prose::tokens::is_at;
+use crate::prose::tokens::{Token, is_at};
 use crate::prose::word::{class, form};
 
 impl Walk<'_> {
@@ -65,9 +65,24 @@ impl Walk<'_> {
         true
     }
 
+    /// "When the tests pass push the branch" needs no comma.
+    fn ends_condition(&self, index: usize) -> bool {
+        let token = &self.tokens[index];
+        let is_last_word = |word: &Token| word.is(class::OUTCOME | class::NAME) || (word.form != 0 && word.form & !(form::THIRD | form::PAST) == 0 && word.object == 0);
+        self.clause.part == Part::Leading
+            && token.has_form(form::BASE)
+            && (token.verb != 0 || token.is(class::RUN | class::ASPECT))
+            && self.behind(index).next().is_some_and(is_last_word)
+            && (self.next_is(index, class::DETERMINER | class::PRONOUN | class::PREPOSITION | class::COMMAND) || self.next_has_form(index, form::GERUND))
+            && !self.ahead(index).iter().any(|token| token.is(class::COMMA))
+    }
+
     /// A verb, a subject, or any other word.
     pub(super) fn fill(&mut self, index: usize) {
         let token = &self.tokens[index];
+        if self.ends_condition(index) {
+            self.carry_on();
+        }
         let is_before_object = self.next_is(index, class::DETERMINER | class::PRONOUN);
         let is_before_modal = self.next_is(index, class::MODAL | class::COPULA)
             && !token.is(class::FREE_ORDER)
@@ -99,17 +114,10 @@ impl Walk<'_> {
             }
             clause.take_verb(token, form::THIRD);
         } else if token.is(class::OUTCOME) && clause.part == Part::Leading && !token.is(class::FREE_ORDER) {
-            // "When the tests pass push the branch" needs no comma.
-            let next = self.tokens.get(index + 1).filter(|next| next.has_form(form::BASE) && next.verb != 0);
-            if next.is_some() && is_at(self.tokens, index + 2, class::DETERMINER | class::PRONOUN | class::PREPOSITION)
-            {
-                self.carry_on();
-            } else {
-                clause.take_verb(token, form::THIRD);
-            }
+            clause.take_verb(token, form::THIRD);
         } else if clause.expects_verb && forms != 0 && !is_before_modal {
             clause.take_verb(token, forms);
-        } else if token.form == form::GERUND && previous.is(class::STAY) && previous.form != 0 && clause.has_verb() {
+        } else if token.form == form::GERUND && previous.is(class::ASPECT) && clause.has_verb() {
             // "Keep pushing."
             clause.take_verb(token, clause.head_form);
         } else if token.has_form(form::INFINITIVE)
