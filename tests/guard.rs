@@ -272,6 +272,8 @@ fn installing_ends_the_warning_and_can_be_repeated() {
     assert_eq!(team.read(HOOKS_FILE), installed);
     team.write(".codex/config.toml", "features.hooks = false");
     assert!(team.run(&["guard", "--install"]).stderr.contains("turns hooks off"));
+    team.write(HOOKS_FILE, r#"{"$schema": "x"}"#);
+    assert!(team.run(&["guard", "--install"]).stderr.contains("because of `$schema` in line 1"));
     for broken in ["{", "[]", r#"{"hooks": []}"#, r#"{"hooks": {"PreToolUse": {}}}"#] {
         team.write(HOOKS_FILE, broken);
         assert_eq!((team.run(&["guard", "--install"]).code, team.read(HOOKS_FILE).as_str()), (2, broken));

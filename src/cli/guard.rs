@@ -67,8 +67,8 @@ pub fn run(args: &Guard) -> Result<Exit> {
         }
         writeln!(out, "{}", guard::TRUST_NOTICE)
     })?;
-    if !installed.is_active {
-        note("warning: .codex/config.toml turns hooks off under [features], so the guard won't run");
+    if let Some(obstacle) = installed.obstacle {
+        note(&format!("warning: the guard won't run yet: {obstacle}"));
     }
     Ok(Exit::Clean)
 }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use crate::failure::{Failure, Result};
 use crate::globs::Globs;
 use crate::hosts;
-use crate::model::{Host, Policy};
-use crate::source::{Source, Span};
+use crate::model::{Host, Outcome, Policy};
+use crate::source::{Encoding, Source, Span};
 use crate::syntax::edit::{self, Splice};
 use crate::syntax::json::{self, Dialect};
-use crate::syntax::{Node, Value, typed};
+use crate::syntax::{Document, Node, Value, typed};
 use crate::workspace::{Files, Project};
 
 pub const HOOKS_FILE: &str = ".codex/hooks.json";
@@ -28,28 +28,39 @@ pub const HOOK_COMMAND: &str = concat!(
 pub struct Installed {
     /// The file that had the hook before.
     pub already_in: Option<String>,
-    /// Whether the project leaves hooks on.
-    pub is_active: bool,
+    /// Why Codex still won't run it, if that is so.
+    pub obstacle: Option<String>,
 }
 
 pub fn install(project: &Project) -> Result<Installed> {
-    let guard_in = |files: &Files<'_>| hosts::read_scope(files, &Policy::default(), Host::Codex, "")?.guard;
+    let read = |files: &Files<'_>| hosts::read_scope(files, &Policy::default(), Host::Codex, "");
     let (mut snapshot, named) = (project.work_tree(), [HOOKS_FILE.to_owned(), ".codex/config.toml".to_owned()]);
     let files = Files::shallow(&snapshot, Globs::default(), &named);
-    if let Some(place) = guard_in(&files) {
-        return Ok(Installed { already_in: Some(place.path().to_owned()), is_active: true });
+    if let Some(place) = read(&files).and_then(|session| session.guard) {
+        return Ok(Installed { already_in: Some(place.path().to_owned()), obstacle: None });
     }
     let file = files.kind(HOOKS_FILE).map(|_| files.read(HOOKS_FILE));
     let present = file.as_deref().map(typed::source_of).transpose()?;
     let merged = with_hook(present.map(|source| source.text.as_str()))?;
-    let is_new = present.is_none_or(|source| source.text != merged || source.encoding != Default::default());
+    // Codex skips a file with a byte order mark, so that goes.
+    let is_new = present.is_none_or(|source| source.text != merged || source.encoding != Encoding::Utf8);
     if is_new {
         project.write(HOOKS_FILE, merged.as_bytes())?;
     }
     drop(files);
     snapshot.set_buffer(HOOKS_FILE, Some(merged));
-    let is_active = guard_in(&Files::shallow(&snapshot, Globs::default(), &named)).is_some();
-    Ok(Installed { already_in: (!is_new).then(|| HOOKS_FILE.to_owned()), is_active })
+    let unguarded =
+        read(&Files::shallow(&snapshot, Globs::default(), &named)).filter(|session| session.guard.is_none());
+    let obstacle =
+        unguarded.map(|session| match session.defects.iter().find(|defect| defect.outcome == Outcome::FileSkipped) {
+            Some(defect) => format!(
+                "Codex skips all of {HOOKS_FILE} because of `{}` in line {}",
+                defect.detail,
+                defect.place.start().line
+            ),
+            None => ".codex/config.toml turns hooks off under [features]".to_owned(),
+        });
+    Ok(Installed { already_in: (!is_new).then(|| HOOKS_FILE.to_owned()), obstacle })
 }
 
 /// The text of `.codex/hooks.json` with the guard in it. All else stays as it is, byte for byte. The guard comes
@@ -71,7 +82,7 @@ pub fn with_hook(present: Option<&str>) -> Result<String> {
     if missing.is_empty() && !matches!(holder.value, Value::List(_)) {
         return Err(refuse(holder.span, "`PreToolUse` must be a list".into()));
     }
-    if holder.items().iter().any(hosts::guards_every_call) {
+    if hosts::guards_every_call(&Document { source: Arc::clone(&source), root: root.clone() }) {
         return Ok(source.text.clone());
     }
     Ok(edit::spliced(&source, &[appended(&source, holder, addition(missing))]))

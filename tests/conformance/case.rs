@@ -9,6 +9,7 @@ use fastrand::Rng;
 use rolelint::engine::Rules;
 use rolelint::model::Policy;
 use rolelint::setup::Setup;
+use rolelint::syntax::{Entry, Node, toml};
 use rolelint::workspace::Project;
 
 #[derive(Clone, Default)]
@@ -108,6 +109,7 @@ pub fn fixtures(markers: &[&str]) -> Vec<Case> {
         let files = example.value.files.0.into_iter().map(|(path, text)| (path.value, text.into_bytes()));
         Case { name, files: files.collect(), ..Case::default() }
     });
+    let cases = cases.chain(opencode_samples());
     let is_wanted = |case: &Case| case.files.keys().any(|path| markers.iter().any(|marker| path.contains(marker)));
     // A host would start these servers and plugins, or call these addresses.
     let reaches_out = |(path, contents): (&String, &Vec<u8>)| {
@@ -118,6 +120,22 @@ pub fn fixtures(markers: &[&str]) -> Vec<Case> {
             || is_config && ["://", "mcp", "plugin"].iter().any(|word| text.contains(word))
     };
     cases.filter(|case| is_wanted(case) && !case.files.iter().any(reaches_out)).collect()
+}
+
+/// The cases of `tests/hosts.rs`.
+fn opencode_samples() -> Vec<Case> {
+    let samples = toml::parse(include_str!("../../testdata/hosts/opencode.toml")).unwrap();
+    let one = |sample: &Entry| {
+        let mut case = Case { name: sample.key.clone(), ..Case::default() };
+        for file in sample.node.get("files").map_or(&[][..], Node::entries) {
+            case.add(&file.key, file.node.as_str().unwrap());
+        }
+        if let Some(keys) = sample.node.get("profile").and_then(Node::as_str) {
+            case.add(".opencode/agents/scout.md", format!("---\n{keys}\n---\nDo `{}`.\n", sample.key));
+        }
+        case
+    };
+    samples.entries().iter().map(one).collect()
 }
 
 pub trait Choices {

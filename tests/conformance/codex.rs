@@ -52,22 +52,28 @@ impl<'a> Codex<'a> {
 
     /// Does what a user does in `/hooks`.
     pub fn trust_hooks(&self) {
+        for hook in self.hooks()["hooks"].as_array().unwrap() {
+            self.configure(&format!("hooks.state.{}.trusted_hash = {}\n", hook["key"], hook["currentHash"]));
+        }
+    }
+
+    /// The hooks that it has loaded, and its warnings about the others.
+    pub fn hooks(&self) -> Value {
         let mut command = self.command(&["app-server"]);
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let (mut input, mut output) =
             (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()).lines());
         let mut request = |method: &str, params: Value| {
-            writeln!(input, "{}", json!({ "id": method, "method": method, "params": params })).unwrap();
+            // It stops at once if it refuses the config.
+            _ = writeln!(input, "{}", json!({ "id": method, "method": method, "params": params }));
             let mut messages = output.by_ref().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
-            messages.find(|message| message["id"] == method).unwrap()
+            messages.find(|message| message["id"] == method).unwrap_or_default()
         };
         request("initialize", json!({ "clientInfo": { "name": "conformance", "version": "0" } }));
         let listed = request("hooks/list", json!({ "cwds": [self.scratch.root()] }));
-        for hook in listed["result"]["data"][0]["hooks"].as_array().unwrap() {
-            self.configure(&format!("hooks.state.{}.trusted_hash = {}\n", hook["key"], hook["currentHash"]));
-        }
         drop(input);
         server.wait().unwrap();
+        listed["result"]["data"][0].clone()
     }
 }
 

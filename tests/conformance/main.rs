@@ -6,6 +6,7 @@ mod case;
 mod codex;
 mod exec_rules;
 mod guard;
+mod hooks;
 mod instructions;
 mod mock;
 mod opencode;

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
 use fastrand::Rng;
-use rolelint::model::{Access, Host, Outcome, Rights, Via};
+use rolelint::model::{Access, Host, Outcome, Rights, Role, Via};
 use rolelint::paths;
 use rolelint::setup::Setup;
 use serde_json::{Value, json};
@@ -128,7 +128,9 @@ impl Drop for Server {
 fn ours(setup: &Setup<'_>, folder: &str, commands: &[String]) -> Answers {
     let layers =
         || setup.sessions.iter().filter(|own| own.host == Host::OpenCode && paths::is_within(folder, &own.scope));
-    if layers().flat_map(|layer| &layer.defects).any(|defect| defect.outcome == Outcome::ConfigRefused) {
+    if layers().flat_map(|layer| &layer.defects).any(|defect| defect.outcome == Outcome::ConfigRefused)
+        || layers().any(|layer| !layer.missing_files.is_empty())
+    {
         return only(STARTS, "no");
     }
     let mut answers = only(STARTS, "yes");
@@ -150,7 +152,12 @@ fn ours(setup: &Setup<'_>, folder: &str, commands: &[String]) -> Answers {
             answer(&format!("`{command}`"), rights.commands.decide(&argv, None).access);
         }
     };
-    let roles = || layers().flat_map(|layer| &layer.roles);
+    // An agent whose model is `inherit` is listed, and fails only when it starts.
+    let is_listed = |role: &&Role| {
+        !role.is_dropped
+            || role.settings.iter().any(|own| own.root.get("model").is_some_and(|model| model.display() == "inherit"))
+    };
+    let roles = || layers().flat_map(|layer| &layer.roles).filter(is_listed);
     if let Some(layer) = layers().next_back().filter(|_| roles().all(|role| role.name.value != "build")) {
         add("build", &layer.main);
     }
@@ -184,7 +191,7 @@ fn of_agent(agent: &Value, commands: &[String], with_delegation: bool) -> Answer
 }
 
 fn sample(pattern: &str) -> String {
-    pattern.replace(['*', '?'], "z")
+    pattern.replace(['*', '?'], "z").replace('\\', "/")
 }
 
 /// Written apart from rolelint's own matcher, so that the two check each other.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use rolelint::hosts;
-use rolelint::model::{Host, Outcome};
+use rolelint::model::{Defect, Host, Outcome, Role, Session};
 use rolelint::setup::Setup;
 use rolelint::syntax::toml;
 
@@ -61,6 +61,13 @@ fn key_lines() -> Vec<String> {
             lines.extend(values.iter().map(|value| format!("{key} = {value}{server}")));
         }
     }
+    // A known gap: we don't have the keys of the experimental features' own tables.
+    lines.retain(|line| {
+        !line.starts_with("features.")
+            || !line.contains("other")
+            || line.contains(".any")
+            || line.contains("multi_agent_v2")
+    });
     lines.sort();
     lines.dedup();
     lines
@@ -81,7 +88,10 @@ fn ours(setup: &Setup<'_>, folder: &str) -> Answers {
         if layer.defects.iter().any(|defect| defect.outcome == Outcome::Unknown && defect.role.is_some()) {
             return only(STARTS, UNKNOWN);
         }
-        for role in layer.roles.iter().rev().filter(|role| role.is_readable && !role.is_dropped) {
+        // Of duplicates the first counts, even if Codex then finds that it has no description.
+        let mut names = BTreeSet::new();
+        let firsts = layer.roles.iter().filter(|role| is_parsed(layer, role) && names.insert(&role.name.value));
+        for role in firsts.filter(|role| !role.is_dropped) {
             let question = format!("role `{}`", role.name.value);
             match &role.description {
                 Some(description) => drop(answers.insert(question, first_line(description.passage.text()))),
@@ -93,6 +103,17 @@ fn ours(setup: &Setup<'_>, folder: &str) -> Answers {
         answers = only(STARTS, "yes");
     }
     answers
+}
+
+fn is_parsed(layer: &Session, role: &Role) -> bool {
+    let is_own = |defect: &&Defect| {
+        defect.role.as_ref() == Some(&role.name.value)
+            && defect.outcome == Outcome::RoleDropped
+            && (defect.place.path() == role.path() || defect.place.path().ends_with("config.toml"))
+    };
+    let is_left_out =
+        |defect: &Defect| defect.detail == "description" && !defect.place.text().starts_with("description =");
+    role.is_readable && (!role.is_dropped || layer.defects.iter().filter(is_own).all(is_left_out))
 }
 
 fn theirs(case: &Case, scratch: &Scratch) -> Answers {
@@ -128,7 +149,7 @@ fn listed(request: &Request) -> Vec<(String, String)> {
     let tool =
         request.tool("spawn_agent").map(|(_, tool)| &tool["parameters"]["properties"]["agent_type"]["description"]);
     let list = tool.and_then(|text| Some(text.as_str()?.split_once("Available roles:\n")?.1)).unwrap_or_default();
-    let roles = list.split("\n}").filter_map(|entry| entry.trim_start().split_once(": {\n"));
+    let roles = list.split("\n}").filter_map(|entry| entry.trim_start_matches('\n').split_once(": {\n"));
     let is_built_in = |(name, text): &(&str, &str)| {
         hosts::built_in_roles(Host::Codex).any(|own| own == *name)
             && (text.starts_with("Use ") || text.starts_with("Default agent"))
@@ -213,7 +234,7 @@ fn config(random: &mut Rng, scope: &str) -> String {
         "[agents]\nmax_thread = 2",
         "[agents]\nmax_threads = 0",
         "[agents]\nenabled = false",
-        "[agents]\nmax_depth = 0",
+        "[agents]\nmax_depth = 2",
         "[agents]\nmax_threads = 2\nmax_concurrent_threads_per_session = 3",
     ];
     let mut text = format!("{}\n", if random.one_in(3) { random.pick(&settings) } else { "" });

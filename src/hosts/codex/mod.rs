@@ -1,22 +1,24 @@
 //! Codex CLI. Every `.codex` folder from the root down to the scope is a layer, and roles get the session's rights.
 
 mod exec_rules;
+mod hooks;
 mod release;
 mod rights;
 mod roles;
 mod sandbox;
+mod shapes;
 mod validity;
 
 use std::sync::{Arc, LazyLock};
 
 use self::exec_rules::ExecRules;
+pub use self::hooks::{calls_guard, guards_every_call};
 use self::release::Release;
 use super::settings::{Format, Layers, Setting, SettingsFile};
 use super::table::HostTable;
-use super::{Reader, Site, hooks};
+use super::{Reader, Site};
 use crate::data;
-use crate::model::{Defect, DefectKind, FileKind, Host, InstructionSettings, Limit, Outcome, Session};
-use crate::syntax::{Document, Node};
+use crate::model::{Host, InstructionSettings, Limit, Outcome, Session};
 
 pub(super) const READER: Reader = Reader { markers: &[".codex"], borrows: &[], table: || &TABLE, read };
 
@@ -43,7 +45,7 @@ fn read(site: &Site<'_>) -> Option<Session> {
     }
     let configs = session.configs.clone();
     let layers = Layers(&configs);
-    let has_hooks = read_hooks(site, layers, &mut session);
+    let has_hooks = hooks::read(site, layers, &mut session);
     let rules = ExecRules::read(site, &mut session);
     let has_rules = rules.has_files;
     rights::settle(site, layers, rules, &mut session);
@@ -59,7 +61,8 @@ fn read(site: &Site<'_>) -> Option<Session> {
             .get(&["project_doc_fallback_filenames"])
             .iter()
             .flat_map(|names| names.texts())
-            .map(|name| name.value.to_owned())
+            .map(|name| name.value.trim().to_owned())
+            .filter(|name| !name.is_empty() && !name.contains(['/', '\\']))
             .collect(),
         paths: Vec::new(),
     };
@@ -70,59 +73,6 @@ fn read(site: &Site<'_>) -> Option<Session> {
         || !session.roles.is_empty()
         || !session.defects.is_empty();
     is_used.then_some(session)
-}
-
-/// Returns whether the scope has a hooks file of its own.
-fn read_hooks(site: &Site<'_>, layers: Layers<'_>, session: &mut Session) -> bool {
-    const HOOKS: &str = ".codex/hooks.json";
-    let files: Vec<_> = site
-        .lineage()
-        .filter_map(|layer| layer.find(HOOKS))
-        .map(|path| SettingsFile::read(site, &path, Format::Json))
-        .collect();
-    let broken = files.iter().filter_map(|file| file.broken.clone());
-    session.defects.extend(broken.map(|defect| defect.on(Host::Codex, Outcome::FileSkipped)));
-    let is_off = ["hooks", "codex_hooks"].iter().any(|feature| layers.switch(&["features", feature], false).is_some());
-    let documents = files.iter().map(|file| &file.document).chain(layers.0).filter(|_| !is_off);
-    for hook in
-        documents.filter_map(|document: &Arc<Document>| Setting::find(document, &["hooks"])).flat_map(hooks::commands)
-    {
-        if hook.event == "PreToolUse" && hook.matcher.is_none() && is_guard(hook.handler) {
-            session.guard = Some(hook.command.place);
-            continue;
-        }
-        if hook.event == "PermissionRequest" {
-            let detail = "a `PermissionRequest` hook can approve requests in place of a person";
-            session.defects.push(
-                Defect::new(DefectKind::Computed, FileKind::Config, detail, hook.command.place.clone())
-                    .on(Host::Codex, Outcome::Unknown),
-            );
-        }
-        session.hooks.push((None, hook.command));
-    }
-    site.find(HOOKS).is_some()
-}
-
-/// Whether a group of `PreToolUse` hooks has the guard block any tool's call.
-pub fn guards_every_call(group: &Node) -> bool {
-    group.get("matcher").and_then(Node::as_str).is_none_or(|matcher| matches!(matcher, "" | "*" | ".*"))
-        && group.get("hooks").is_some_and(|handlers| handlers.items().iter().any(is_guard))
-}
-
-fn is_guard(handler: &Node) -> bool {
-    handler.get("async").and_then(Node::as_bool) != Some(true)
-        && handler.get("command").and_then(Node::as_str).is_some_and(calls_guard)
-}
-
-/// Whether a hook's shell line runs `rolelint guard`.
-pub fn calls_guard(line: &str) -> bool {
-    let words: Vec<_> =
-        line.split(|c: char| c.is_whitespace() || "\"';|&()".contains(c)).filter(|word| !word.is_empty()).collect();
-    let is_rolelint =
-        |word: &str| word.rsplit(['/', '\\']).next().is_some_and(|name| name.trim_end_matches(".exe") == "rolelint");
-    !matches!(words.first(), Some(&("echo" | "#" | "true" | ":")))
-        && !words.contains(&"--install")
-        && words.windows(2).any(|pair| is_rolelint(pair[0]) && pair[1] == "guard")
 }
 
 /// The model picks the backend, so the limits of both count.

@@ -23,6 +23,36 @@ use crate::workspace::{FolderLinks, Kind, Lookup};
 const INSTRUCTIONS: &str = "developer_instructions";
 
 pub fn read(site: &Site<'_>, layers: Layers<'_>, release: Release<'_>, session: &mut Session) {
+    let mut loaded_above = FxHashSet::default();
+    let mut found = in_layer(site, layers, release, &loaded_above, session);
+    // A role may borrow its description from one that loads in a layer above.
+    if !site.scope.is_empty() && found.iter().flat_map(|one| &one.defects).any(|defect| defect.detail == "description")
+    {
+        let mut configs = 0;
+        for layer in site.lineage().filter(|layer| layer.scope != site.scope) {
+            configs += usize::from(layer.find(CONFIG).is_some());
+            let above = in_layer(&layer, Layers(&layers.0[..configs]), release, &loaded_above, session);
+            loaded_above.extend(above.into_iter().filter(loads).map(|one| one.role.name.value));
+        }
+        found = in_layer(site, layers, release, &loaded_above, session);
+    }
+    Found::add_all(found, session);
+    let is_declared = |agents: Setting<'_>| agents.entries().any(|role| role.node().is_map());
+    session.has_roles |=
+        layers.each(&["agents"]).any(is_declared) || site.lineage().any(|layer| !role_files(&layer).is_empty());
+}
+
+fn loads(found: &Found) -> bool {
+    found.role.is_readable && found.defects.iter().all(|defect| defect.outcome != Outcome::RoleDropped)
+}
+
+fn in_layer(
+    site: &Site<'_>,
+    layers: Layers<'_>,
+    release: Release<'_>,
+    loaded_above: &FxHashSet<String>,
+    session: &Session,
+) -> Vec<Found> {
     let reader = RoleReader {
         site,
         layers,
@@ -30,11 +60,13 @@ pub fn read(site: &Site<'_>, layers: Layers<'_>, release: Release<'_>, session: 
         main: Arc::clone(&session.main),
         is_session_read_only: Sandbox::of(layers, site.scope).mode == Mode::ReadOnly,
         is_config_unread: session.is_partly_unread,
+        loaded_above,
     };
     let own_config = layers.0.last().filter(|_| site.find(CONFIG).is_some());
     let declarations =
         own_config.and_then(|config| Setting::find(config, &["agents"])).into_iter().flat_map(Setting::entries);
-    let declarations: Vec<_> = declarations.filter(|declaration| declaration.node().is_map()).collect();
+    let mut declarations: Vec<_> = declarations.filter(|declaration| declaration.node().is_map()).collect();
+    declarations.sort_by_key(|declaration| declaration.key());
     let declared: Vec<_> = declarations.par_iter().map(|&declaration| reader.declared(declaration)).collect();
     let mut taken: FxHashSet<_> = declared.iter().map(|found| found.role.path().to_owned()).collect();
     let mut standalone = role_files(site);
@@ -49,10 +81,7 @@ pub fn read(site: &Site<'_>, layers: Layers<'_>, release: Release<'_>, session: 
         .par_iter()
         .map(|path| reader.standalone(path))
         .chain(collected.map(|path| reader.standalone(path).collected()));
-    Found::add_all(declared.into_iter().chain(of_files.collect::<Vec<_>>()), session);
-    let is_declared = |agents: Setting<'_>| agents.entries().any(|role| role.node().is_map());
-    session.has_roles |=
-        layers.each(&["agents"]).any(is_declared) || site.lineage().any(|layer| !role_files(&layer).is_empty());
+    declared.into_iter().chain(of_files.collect::<Vec<_>>()).collect()
 }
 
 /// Files that Codex skips for the letter case of `.toml` are listed too, so that this can be reported.
@@ -69,6 +98,7 @@ struct RoleReader<'a> {
     main: Arc<Rights>,
     is_session_read_only: bool,
     is_config_unread: bool,
+    loaded_above: &'a FxHashSet<String>,
 }
 
 impl RoleReader<'_> {
@@ -82,7 +112,11 @@ impl RoleReader<'_> {
         // A config that can't be read may declare this file, which then needs none of these.
         if profile.broken.is_none() && !self.is_config_unread {
             let mut missing = profile.missing(["name", "description", INSTRUCTIONS]);
-            missing.retain(|defect| defect.detail != "description" || !self.is_described_above(&found.role.name.value));
+            missing.retain(|defect| {
+                defect.detail != "description"
+                    || profile.get("description").is_some()
+                    || !self.loaded_above.contains(&found.role.name.value)
+            });
             found.defects.extend(missing.into_iter().map(dropped));
         }
         if !path.ends_with(".toml") {
@@ -98,7 +132,12 @@ impl RoleReader<'_> {
 
     fn declared(&self, declaration: Setting<'_>) -> Found {
         let table = declaration.as_document();
-        let named = declaration.place().holding(declaration.key().trim().to_owned());
+        let named = declaration.place().holding(declaration.key().to_owned());
+        let nicknames =
+            declaration.get("nickname_candidates").and_then(|names| validity::of_nicknames(names, FileKind::Profile));
+        let blank = declaration.get("description").and_then(if_blank);
+        let faults: Vec<_> =
+            [nicknames, blank, validity::second_thread_key(declaration.document)].into_iter().flatten().collect();
         let reference = declaration.get("config_file").and_then(Setting::text);
         let mut found = Found::new(Role::new(named.clone(), self.site.scope, Host::Codex, Arc::clone(&self.main)));
         if let Some(reference) = reference {
@@ -106,6 +145,8 @@ impl RoleReader<'_> {
             let path = paths::resolve(&folder, &reference.value.replace('\\', "/"))
                 .filter(|_| !paths::is_absolute(reference.value));
             match path.map(|path| (self.site.files.lookup(&path), path)) {
+                // Codex gives up on the declaration, and then finds the file by itself.
+                Some((Lookup::File(_), path)) if !faults.is_empty() && self.loads_alone(&path) => {}
                 Some((Lookup::File(_), path)) => {
                     let profile = Profile::read_toml(self.site, &path, INSTRUCTIONS);
                     found = self.of_profile(
@@ -113,6 +154,9 @@ impl RoleReader<'_> {
                         profile.role(self.site, profile.name_or(&named.value), Arc::clone(&self.main)),
                         &path,
                     );
+                    let blanks =
+                        ["description", INSTRUCTIONS].into_iter().filter_map(|key| if_blank(profile.get(key)?));
+                    found.defects.extend(blanks.map(dropped));
                 }
                 Some((Lookup::Missing | Lookup::Folder(_), path)) if !self.site.files.is_ignored(&path) => {
                     found.role.is_readable = false;
@@ -134,8 +178,10 @@ impl RoleReader<'_> {
         }
         found.role.description =
             found.role.description.take().or_else(|| writing_at(&table, "description", Genre::Description));
-        let is_described = found.role.description.as_ref().is_some_and(|text| !text.passage.text().trim().is_empty());
-        if found.role.is_readable && !is_described && !self.is_described_above(&found.role.name.value) {
+        found.defects.extend(faults.into_iter().map(dropped));
+        let is_described =
+            found.role.description.is_some() || found.defects.iter().any(|defect| defect.detail == "description");
+        if found.role.is_readable && !is_described && !self.loaded_above.contains(&found.role.name.value) {
             found.defects.push(dropped(Defect::new(
                 DefectKind::MissingKey,
                 FileKind::Profile,
@@ -143,9 +189,6 @@ impl RoleReader<'_> {
                 named.place,
             )));
         }
-        let nicknames =
-            declaration.get("nickname_candidates").and_then(|names| validity::of_nicknames(names, FileKind::Profile));
-        found.defects.extend(nicknames.map(dropped));
         each_match(&table.root, TABLE.patterns("declared-restrictions"), |key, entry| {
             let restriction =
                 control(Effect::Restriction, Reach::Role, Some(&found.role.name.value), key, entry, &table);
@@ -154,16 +197,8 @@ impl RoleReader<'_> {
         found
     }
 
-    /// Whether a layer above this scope gives a role of this name its description.
-    fn is_described_above(&self, name: &str) -> bool {
-        let above = self.site.lineage().filter(|layer| layer.scope != self.site.scope);
-        let mut profiles =
-            above.flat_map(|layer| role_files(&layer)).map(|path| Profile::read_toml(self.site, &path, INSTRUCTIONS));
-        let is_above = |setting: Setting<'_>| setting.document.source.path != paths::join(self.site.scope, CONFIG);
-        self.layers.each(&["agents", name, "description"]).any(is_above)
-            || profiles.any(|profile| {
-                profile.filled("name").is_some_and(|own| own.value == name) && profile.filled("description").is_some()
-            })
+    fn loads_alone(&self, path: &str) -> bool {
+        paths::is_within(path, &paths::join(self.site.scope, ".codex/agents")) && loads(&self.standalone(path))
     }
 
     fn of_profile(&self, profile: &Profile, role: Role, path: &str) -> Found {
@@ -254,6 +289,11 @@ impl RoleReader<'_> {
         }
         Some(rights)
     }
+}
+
+fn if_blank(setting: Setting<'_>) -> Option<Defect> {
+    let is_blank = setting.node().as_str()?.trim().is_empty();
+    is_blank.then(|| Defect::new(DefectKind::MissingKey, FileKind::Profile, setting.key(), setting.place()))
 }
 
 fn dropped(defect: Defect) -> Defect {

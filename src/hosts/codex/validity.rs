@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::TABLE;
 use super::release::Release;
+use super::{TABLE, hooks, shapes};
 use crate::hosts::settings::{Layers, Setting};
 use crate::hosts::table::each_match;
 use crate::model::{Defect, DefectKind, FileKind, Host, Outcome};
@@ -22,6 +22,8 @@ pub fn of_config(config: &Arc<Document>, layers: Layers<'_>, release: Release<'_
     }
     defects.retain(|defect| !restrictions.contains(&defect.place.span));
     each_match(&config.root, TABLE.patterns("ignored-in-a-project"), |key, entry| {
+        // Codex takes these out before it looks at their types. It reads the root markers, to no effect.
+        defects.retain(|defect| key == "project_root_markers" || !entry.span().contains(defect.place.span.start));
         defects.push(defect(DefectKind::Misplaced, key, Setting { document: config, entry }));
     });
 
@@ -31,6 +33,21 @@ pub fn of_config(config: &Arc<Document>, layers: Layers<'_>, release: Release<'_
             defect(DefectKind::BadValue, &format!("agents.{}", zero.key()), zero).expecting("a whole number from 1"),
         );
     }
+    let mut declarations = find(&["agents"]).into_iter().flat_map(Setting::entries);
+    if let Some(second) =
+        second_thread_key(config).filter(|_| declarations.any(|role| role.get("config_file").is_some()))
+    {
+        defects.push(Defect { file: FileKind::Config, ..second });
+    }
+    let is_built_in = |name: &str| [":read-only", ":workspace", ":danger-full-access"].contains(&name);
+    if let Some(name) = find(&["default_permissions"]).filter(|name| {
+        !release.is_newer_than_known()
+            && name.node().as_str().is_some_and(|name| name.starts_with(':') && !is_built_in(name))
+    }) {
+        let expected = "`:read-only`, `:workspace` or a profile's name";
+        defects.push(defect(DefectKind::BadValue, "default_permissions", name).expecting(expected));
+    }
+    defects.extend(hooks::misfit(config));
     if let Some(long) = threads[0].filter(|_| !release.has_long_thread_key()) {
         let key = format!("agents.{}", long.key());
         defects.push(defect(DefectKind::WrongType, &key, long).expecting("the spelling `max_threads` before 0.145"));
@@ -47,6 +64,7 @@ pub fn of_config(config: &Arc<Document>, layers: Layers<'_>, release: Release<'_
         defects.push(defect(DefectKind::MissingKey, "default_permissions", profile));
     }
     let outcome = |defect: &Defect| match defect.kind {
+        DefectKind::UnknownKey if shapes::is_fatal(defect) => Outcome::ConfigRefused,
         DefectKind::UnknownKey | DefectKind::Misplaced => Outcome::KeyIgnored,
         _ => Outcome::ConfigRefused,
     };
@@ -59,6 +77,14 @@ pub fn of_config(config: &Arc<Document>, layers: Layers<'_>, release: Release<'_
         .collect()
 }
 
+/// With both spellings of the thread limit, Codex can't read the roles that the config declares.
+pub fn second_thread_key(config: &Document) -> Option<Defect> {
+    Setting::find(config, &["agents", "max_concurrent_threads_per_session"])?;
+    let short = Setting::find(config, &["agents", "max_threads"])?;
+    let defect = Defect::new(DefectKind::BadValue, FileKind::Profile, "agents.max_threads", short.place());
+    Some(defect.expecting("only one of `max_threads` and `max_concurrent_threads_per_session`"))
+}
+
 pub fn of_role_file(profile: &Arc<Document>, release: Release<'_>) -> Vec<Defect> {
     let mut defects = of_keys(profile, FileKind::Profile, Layers(std::slice::from_ref(profile)), release);
     defects.extend(
@@ -66,7 +92,9 @@ pub fn of_role_file(profile: &Arc<Document>, release: Release<'_>) -> Vec<Defect
     );
     let on_codex = |defect: Defect| {
         // Only at the top level is an unknown key fatal.
-        let is_nested = defect.kind == DefectKind::UnknownKey && profile.root.entry(&defect.detail).is_none();
+        let is_nested = defect.kind == DefectKind::UnknownKey
+            && profile.root.entry(&defect.detail).is_none()
+            && !shapes::is_fatal(&defect);
         defect.on(Host::Codex, if is_nested { Outcome::KeyIgnored } else { Outcome::RoleDropped })
     };
     defects.into_iter().map(on_codex).collect()
@@ -92,6 +120,7 @@ fn of_keys(document: &Document, file: FileKind, layers: Layers<'_>, release: Rel
     defects.retain(|defect| {
         defect.kind != DefectKind::UnknownKey || !release.extra_keys().any(|key| key == defect.detail)
     });
+    shapes::check(document, file, &mut defects);
     let lacked = release.lacked_keys().filter_map(|key| Setting::find(document, &[key]));
     defects.extend(lacked.map(|setting| Defect::new(DefectKind::UnknownKey, file, setting.key(), setting.place())));
     if release.is_newer_than_known() {

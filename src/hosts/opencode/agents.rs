@@ -3,25 +3,21 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
+use super::definitions::{self, Definition};
 use super::permission::{self, Permission, Rule, Ruleset};
-use super::{TABLE, misfits, rights};
-use crate::hosts::markdown::MarkdownProfile;
-use crate::hosts::profile::Profile;
-use crate::hosts::settings::{Layers, Setting};
+use super::{TABLE, rights};
+use crate::hosts::settings::Layers;
 use crate::hosts::{Found, Site, mcp};
 use crate::model::statement::Genre;
 use crate::model::{
-    Access, Defect, DefectKind, Door, DoorKind, Effect, FileKind, Grant, Reach, Restriction, Rights, Role, Session,
-    Targets, Via,
+    Access, Defect, DefectKind, Door, DoorKind, Effect, FileKind, Grant, Outcome, Reach, Restriction, Rights, Role,
+    Session, Targets, Via,
 };
 use crate::source::Located;
 use crate::syntax::{Document, Passage};
 use crate::workspace::Lookup;
 use crate::{instructions, paths};
-
-const FOLDERS: [&str; 4] = [".opencode/agent", ".opencode/agents", ".opencode/mode", ".opencode/modes"];
 
 /// What all agents of a scope share.
 pub struct Project<'a> {
@@ -32,78 +28,31 @@ pub struct Project<'a> {
     pub servers: &'a [&'a str],
 }
 
-/// One place that defines an agent.
-struct Definition {
-    name: Located<String>,
-    profile: Profile,
-    fault: Option<Defect>,
-    is_file: bool,
-    is_collected: bool,
-}
-
 impl Project<'_> {
     /// `own` are the configs of this scope.
     pub fn agents(&self, own: &[Arc<Document>], session: &mut Session) -> Vec<Found> {
-        let tables = ["mode", "agent", "agents"].iter().flat_map(|key| Layers(own).each(std::slice::from_ref(key)));
-        let entries = tables.flat_map(Setting::entries).filter(|entry| entry.node().is_map()).map(|entry| Definition {
-            name: entry.document.source.place(entry.entry.key_span).holding(entry.key().to_owned()),
-            profile: Profile::of_table(entry.as_document(), "prompt"),
-            fault: None,
-            is_file: false,
-            is_collected: false,
-        });
-        let (mut agents, mut positions): (Vec<Vec<Definition>>, _) = (Vec::new(), FxHashMap::default());
-        for definition in entries.chain(self.files()) {
-            let position = positions.entry(definition.name.value.clone()).or_insert(agents.len());
-            // A file is laid over the config's entry, but a second file of that name replaces the first.
-            match agents.get_mut(*position).filter(|had| !definition.is_collected && had.iter().all(|one| !one.is_file))
-            {
-                Some(had) => had.push(definition),
-                None => agents.push(vec![definition]),
-            }
-        }
+        let agents = definitions::of_each_agent(self.site, own);
         let names: Vec<_> = agents.iter().filter_map(|agent| agent.last()).map(|last| &last.name).collect();
         let main = Arc::clone(&session.main);
-        let found: Vec<_> = agents.par_iter().filter_map(|agent| self.agent(agent, &main, &names)).collect();
+        // A disabled agent's file must still be valid.
+        let disabled = agents.iter().filter(|agent| is_disabled(agent)).flatten().flat_map(|one| &one.defects);
+        session.defects.extend(disabled.filter(|defect| defect.outcome == Outcome::ConfigRefused).cloned());
+        let found: Vec<_> = agents
+            .par_iter()
+            .filter(|agent| !is_disabled(agent))
+            .filter_map(|agent| self.agent(agent, &main, &names))
+            .collect();
         let (hidden, found): (Vec<_>, _) =
             found.into_iter().partition(|found| TABLE.lists("hidden-agents", &found.role.name.value));
         session.defects.extend(hidden.into_iter().flat_map(|found| found.defects));
         found
     }
 
-    /// Every Markdown file is an agent, a README too.
-    fn files(&self) -> Vec<Definition> {
-        self.site.each_markdown(&FOLDERS, |file| {
-            let parsed = MarkdownProfile::read(self.site, file.path);
-            let mends = |line: &str| {
-                let (key, value) = line.split_once(':').unwrap_or_default();
-                !key.contains(['-', ' ']) && value.contains(':') && !value.trim_start().starts_with(['"', '\''])
-            };
-            let fault = parsed.fault(mends).cloned();
-            let id = file.relative.strip_suffix(".md").unwrap_or(file.relative);
-            let name = match fault {
-                Some(_) => parsed.profile.source().top().holding(id.to_owned()),
-                None => parsed.profile.name_or(id),
-            };
-            let definition = Definition {
-                name,
-                profile: parsed.profile.clone(),
-                fault,
-                is_file: true,
-                is_collected: file.is_collected,
-            };
-            (!file.is_collected || parsed.has_front_matter).then_some(definition)
-        })
-    }
-
     fn agent(&self, definitions: &[Definition], main: &Arc<Rights>, names: &[&Located<String>]) -> Option<Found> {
-        let last = definitions.last()?;
+        let last = definitions.iter().rfind(|one| one.is_file).or(definitions.last())?;
         let read = || definitions.iter().filter(|one| one.fault.is_none()).map(|one| &one.profile);
         let documents: Vec<_> = read().map(|profile| Arc::clone(&profile.document)).collect();
         let own = Layers(&documents);
-        if own.switch(&["disable"], true).is_some() {
-            return None;
-        }
         let name = &last.name.value;
         let mut found = Found::new(Role {
             is_readable: last.fault.is_none(),
@@ -113,11 +62,8 @@ impl Project<'_> {
             instructions: read().rev().find_map(|profile| profile.instructions.clone()),
             ..Role::new(last.name.clone(), self.site.scope, self.site.host, Arc::clone(main))
         });
-        found
-            .defects
-            .extend(last.fault.clone().map(|fault| fault.on(self.site.host, crate::model::Outcome::RoleUnrestricted)));
+        found.defects.extend(definitions.iter().flat_map(|one| one.fault.iter().chain(&one.defects)).cloned());
         for document in &documents {
-            found.defects.extend(misfits(self.site, "profile", document, FileKind::Profile));
             found.controls.extend(TABLE.controls(document, Some(name)));
         }
         if TABLE.lists("session-agents", name) {
@@ -132,8 +78,10 @@ impl Project<'_> {
         if let Some(prompt) = own.text(&["prompt"]).filter(|_| !last.is_file) {
             self.read_prompt_file(&prompt, &mut found);
         }
-        if main.edit.access() != Access::Unknown {
-            self.apply_rules(own, names, &mut found);
+        if last.fault.as_ref().is_some_and(|fault| fault.outcome == Outcome::RoleDropped) {
+            found.role.rights = Rights::unknown("the profile can't be read");
+        } else if main.edit.access() != Access::Unknown {
+            self.apply_rules(own, definitions.iter().any(|one| one.is_mode), names, &mut found);
         }
         Some(found)
     }
@@ -167,14 +115,14 @@ impl Project<'_> {
         };
     }
 
-    fn apply_rules(&self, settings: Layers<'_>, names: &[&Located<String>], found: &mut Found) {
+    fn apply_rules(&self, settings: Layers<'_>, is_mode: bool, names: &[&Located<String>], found: &mut Found) {
         let role = &mut found.role;
-        let own = Permission::merged(settings.0.iter().map(Arc::as_ref)).into_rules();
+        let own = Permission::of_agent(settings.0.iter().map(Arc::as_ref)).into_rules();
         let built_in: Vec<_> = permission::built_in(&format!("rules-of-{}", role.name.value)).collect();
         let rules = Ruleset(self.defaults.iter().chain(&built_in).chain(self.rules).chain(&own).collect());
         let shares_commands = !built_in.iter().chain(&own).any(|rule| rule.is_for("bash"));
         let mut rights = rights::of(&rules, self.servers, shares_commands.then(|| Arc::clone(&role.rights.commands)));
-        if let Some(mode) = self.keeps_from_delegating(settings, &own, &role.name.value) {
+        if let Some(mode) = self.keeps_from_delegating(settings, &own, &role.name.value).filter(|_| !is_mode) {
             rights.delegate = mode.into();
         }
         let task = rules.live("task");
@@ -237,4 +185,9 @@ impl Project<'_> {
             doors.iter().all(|door| door.place == role.name.place) && rights.edit.is_open() && rights.shell.is_open();
         if is_bare { vec![Door::new(DoorKind::Unrestricted, "permission", role.name.place.clone())] } else { doors }
     }
+}
+
+fn is_disabled(definitions: &[Definition]) -> bool {
+    let mut read = definitions.iter().rev().filter(|one| one.fault.is_none());
+    read.find_map(|one| one.profile.document.root.get("disable")).is_some_and(|switch| switch.as_bool() == Some(true))
 }

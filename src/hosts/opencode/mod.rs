@@ -1,6 +1,7 @@
 //! OpenCode. Each agent has its own rules, which follow the project's and so beat them.
 
 mod agents;
+mod definitions;
 mod permission;
 mod rights;
 
@@ -37,7 +38,7 @@ fn read(site: &Site<'_>) -> Option<Session> {
     }
     let configs = session.configs.clone();
     let layers = Layers(&configs);
-    let of_project = Permission::merged(configs.iter().map(Arc::as_ref)).into_rules();
+    let of_project = Permission::of_project(configs.iter().map(Arc::as_ref)).into_rules();
     let defaults: Vec<_> = permission::built_in("rules").collect();
     let rules = Ruleset(defaults.iter().chain(&of_project).collect());
     let is_on = |server: &Setting<'_>| layers.switch(&["mcp", server.key(), "enabled"], false).is_none();

@@ -8,6 +8,9 @@ use crate::model::{Access, Grant, Matcher, Via};
 use crate::source::Place;
 use crate::syntax::Document;
 
+/// How many of the rules after one are asked whether they cover it. Missing one only overstates a right.
+const NEAREST_RULES: usize = 32;
+
 #[derive(Clone)]
 pub struct Rule<'a> {
     pub key: &'a str,
@@ -72,25 +75,48 @@ struct Key<'a> {
 }
 
 impl<'a> Permission<'a> {
-    /// Of an agent's files or the project's configs, the weakest first.
-    pub fn merged(documents: impl IntoIterator<Item = &'a Document>) -> Self {
+    /// Of an agent's files, the weakest first. Each file's `tools` turn into rules before the files merge.
+    pub fn of_agent(documents: impl IntoIterator<Item = &'a Document>) -> Self {
         let mut merged = Self::default();
         for document in documents {
-            let mut own = Self::default();
-            for tool in Setting::find(document, &["tools"]).into_iter().flat_map(Setting::entries) {
-                let name = if TABLE.lists("folded-into-edit", tool.key()) { "edit" } else { tool.key() };
-                let access = tool.node().as_bool().map(|is_on| if is_on { Access::Yes } else { Access::No });
-                own.put(Key::plain(name, tool, access));
-            }
-            if let Some(permission) = Setting::find(document, &["permission"]) {
-                match permission.node().as_str() {
-                    Some(action) => own.put(Key::plain("*", permission, access_of(action))),
-                    None => permission.entries().for_each(|key| own.put(Key::read(key))),
-                }
-            }
+            let mut own = Self::of_tools([document]);
+            own.put_permission(document);
             own.keys.into_iter().for_each(|key| merged.put(key));
         }
         merged
+    }
+
+    /// Of the project's configs, the weakest first. Any `permission` is laid over the `tools` of them all.
+    pub fn of_project(documents: impl IntoIterator<Item = &'a Document> + Clone) -> Self {
+        let mut stated = Self::default();
+        documents.clone().into_iter().for_each(|document| stated.put_permission(document));
+        let mut merged = Self::of_tools(documents);
+        stated.keys.into_iter().for_each(|key| merged.put(key));
+        merged
+    }
+
+    fn of_tools(documents: impl IntoIterator<Item = &'a Document>) -> Self {
+        let (mut written, mut folded) = (Self::default(), Self::default());
+        for tool in documents.into_iter().filter_map(|own| Setting::find(own, &["tools"])).flat_map(Setting::entries) {
+            let access = tool.node().as_bool().map(|is_on| if is_on { Access::Yes } else { Access::No });
+            written.put(Key::plain(tool.key(), tool, access));
+        }
+        for mut key in written.keys {
+            if TABLE.lists("folded-into-edit", key.name) {
+                key.name = "edit";
+                key.rules.iter_mut().for_each(|rule| rule.key = "edit");
+            }
+            folded.put(key);
+        }
+        folded
+    }
+
+    fn put_permission(&mut self, document: &'a Document) {
+        let Some(permission) = Setting::find(document, &["permission"]) else { return };
+        match permission.node().as_str() {
+            Some(action) => self.put(Key::plain("*", permission, access_of(action))),
+            None => permission.entries().for_each(|key| self.put(Key::read(key))),
+        }
     }
 
     fn put(&mut self, key: Key<'a>) {
@@ -143,12 +169,16 @@ impl<'a> Key<'a> {
 pub struct Ruleset<'a>(pub Vec<&'a Rule<'a>>);
 
 impl<'a> Ruleset<'a> {
-    /// The rules that can still decide on a key: its last catch-all, then those that follow and aren't repeated.
+    /// The rules that can still decide on a key: its last catch-all, then those that follow and that no later one covers.
     pub fn live(&self, key: &str) -> Vec<&'a Rule<'a>> {
         let mut seen = rustc_hash::FxHashSet::default();
-        let mut live = Vec::new();
+        let mut live: Vec<&Rule<'_>> = Vec::new();
         for &rule in self.0.iter().rev().filter(|rule| rule.is_for(key) && seen.insert(rule.pattern)) {
-            live.push(rule);
+            let covers =
+                |later: &&Rule<'_>| !later.pattern.contains('?') && Matcher::wildcard(later.pattern, rule.pattern);
+            if rule.is_catch_all() || !live.iter().rev().take(NEAREST_RULES).any(covers) {
+                live.push(rule);
+            }
             if rule.is_catch_all() {
                 break;
             }

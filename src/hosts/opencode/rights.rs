@@ -41,8 +41,10 @@ pub fn of(rules: &Ruleset<'_>, servers: &[&str], commands: Option<Arc<CommandRul
 fn command_rules(rules: &Ruleset<'_>) -> CommandRules {
     let live = rules.live("bash");
     let Some((catch_all, named)) = live.split_first() else { return CommandRules::default() };
-    let rule =
-        |rule: &&Rule<'_>| CommandRule { matcher: Matcher::Wildcard(rule.pattern.to_owned()), grant: rule.grant() };
+    let rule = |rule: &&Rule<'_>| CommandRule {
+        matcher: Matcher::Wildcard(rule.pattern.replace('\\', "/")),
+        grant: rule.grant(),
+    };
     CommandRules::new(named.iter().map(rule).collect(), Precedence::Last, catch_all.grant())
 }
 
