@@ -107,7 +107,14 @@ fn a_long_sentence_is_read_to_its_end() {
 #[test]
 fn an_order_is_found_after_any_amount_of_structure() {
     let nested: String = (0..1000).map(|depth| format!("{}- step:\n", " ".repeat(depth))).collect();
-    for filler in [nested, "- ".repeat(50_000), "1.Push".repeat(20_000), "<a>\n".repeat(20_000), "push, ".repeat(20_000), "(\"`".repeat(20_000)] {
+    for filler in [
+        nested,
+        "- ".repeat(50_000),
+        "1.Push".repeat(20_000),
+        "<a>\n".repeat(20_000),
+        "push, ".repeat(20_000),
+        "(\"`".repeat(20_000),
+    ] {
         let text = format!("{filler}\n\n# End\n\nDeploy the site.");
         let last = prose::read(&text, Genre::Profile).statements.pop().unwrap();
         assert_eq!((last.deed, last.mood), (Deed::Act(Act::Deploy), Mood::Ordered));

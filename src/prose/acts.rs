@@ -216,7 +216,7 @@ impl Sentence<'_> {
         let span = self.tokens[index].span;
         let written = &self.text[span.range()];
         let ticks = written.len() - written.trim_start_matches('`').len();
-        let line = Span::new(span.start + ticks, (span.end - ticks).max(span.start + ticks));
+        let line = Span::new(0, written.trim_matches('`').len()).shifted(span.start + ticks);
         let mut statement = Statement {
             deed: Deed::Command,
             mood: clause.mood(),

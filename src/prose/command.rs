@@ -13,6 +13,7 @@ const NAMEABLE: Senses = sense::COMMIT | sense::PUSH | sense::DEPLOY | sense::PU
 
 /// The command table decides. A script that it doesn't know is taken at its word.
 pub fn acts(line: &str, commands: &Commands) -> Vec<Act> {
+    let line = &unwrapped(line);
     let mut actions = commands.actions_in_line(line);
     if actions.contains(&Action::Delete) && only_tidies(line, commands) {
         actions.retain(|&action| action != Action::Delete);
@@ -22,10 +23,15 @@ pub fn acts(line: &str, commands: &Commands) -> Vec<Act> {
     actions.into_iter().map(Act::from).collect()
 }
 
+/// A command that a text wraps is one line, even with a stray space after its backslash.
+fn unwrapped(command: &str) -> String {
+    command.lines().map(|line| line.trim_ascii().trim_end_matches('\\')).collect::<Vec<_>>().join(" ")
+}
+
 /// Whether all that a line removes is temporary files or build output.
 fn only_tidies(line: &str, commands: &Commands) -> bool {
     let is_verb = |word: &str| matches!(term_at(word, 0), (known, end) if end == word.len() && known.senses() & sense::DELETE != 0);
- let calls: Vec<_> = shell::parse_example(line).commands.iter().map(shell::Command::argv).collect();
+    let calls: Vec<_> = shell::parse_example(line).commands.iter().map(shell::Command::argv).collect();
     calls.iter().filter(|argv| commands.actions(argv).contains(&Action::Delete)).all(|argv| {
         let mut operands = argv.iter().skip(1).filter(|word| !word.starts_with('-') && !is_verb(word)).peekable();
         operands.peek().is_some() && operands.all(|path| tokens::name(path).not_object & sense::DELETE != 0)

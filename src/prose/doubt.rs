@@ -160,7 +160,11 @@ impl Sentence<'_> {
 
     /// "Commit using the house format" is about how to, when one does.
     fn tells_manner(&self, index: usize) -> bool {
-        self.genre == Genre::Instructions && index == 0 && self.kind != Kind::Step && is_at(self.tokens, 1, class::MEANS) && !self.has(class::CONDITION)
+        self.genre == Genre::Instructions
+            && index == 0
+            && self.kind != Kind::Step
+            && is_at(self.tokens, 1, class::MEANS)
+            && !self.has(class::CONDITION)
     }
 
     pub fn near(&self, index: usize) -> &[Token] {

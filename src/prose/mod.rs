@@ -155,7 +155,7 @@ impl Reader<'_> {
             if is_first && let Some(colon) = self.tokens.iter().take(4).position(|token| token.is(class::COLON)) {
                 let labelled = stance::of_tokens(&self.tokens[..colon], stance);
                 let is_about_tests = labelled.is_about_tests;
- stance = if labelled.mood == Mood::Ordered { Stance { is_about_tests, ..stance } } else { labelled };
+                stance = if labelled.mood == Mood::Ordered { Stance { is_about_tests, ..stance } } else { labelled };
             }
             let has_orders = self.reading.statements[first..].iter().any(|said| said.mood == Mood::Ordered);
             orders_before = (has_orders && !gate::is_waived_in(&self.tokens)).then_some(first);

@@ -50,7 +50,9 @@ impl Object {
         object.read_after(tokens, verb);
         let is_free = tokens[verb].is(class::FREE_ORDER);
         // «Установи их обычным способом».
-        let is_vague = is_at(tokens, verb + 1, class::PRONOUN) && !is_at(tokens, verb + 1, class::DETERMINER) && object.fits | object.misfits == 0;
+        let is_vague = is_at(tokens, verb + 1, class::PRONOUN)
+            && !is_at(tokens, verb + 1, class::DETERMINER)
+            && object.fits | object.misfits == 0;
         if object.is_pronoun() || is_vague {
             object.read_antecedent(tokens, verb);
         } else if is_free

@@ -52,7 +52,8 @@ impl<'a> Outline<'a> {
         let holders = self.open.len().saturating_sub(1);
         self.open[..holders].iter_mut().fold(Stance::default(), |outer, (block, known)| {
             let is_title = || block.rank == FIRST_HEADING_RANK && self.text[..block.span.start].trim().len() == 1;
-            *known.get_or_insert_with(|| if is_title() { outer } else { stance::under(self.text, block, outer, tokens) })
+            *known
+                .get_or_insert_with(|| if is_title() { outer } else { stance::under(self.text, block, outer, tokens) })
         })
     }
 

@@ -14,8 +14,15 @@ pub fn hits(text: &str) -> Vec<usize> {
     const STEP: usize = 56;
     let bytes = text.as_bytes();
     let none = Recent::default();
-    let mut scanner =
-        Scanner { text, hits: Vec::with_capacity(16), verbs: none, objects: none, light_verbs: none, open_until: 0, seen_until: 0 };
+    let mut scanner = Scanner {
+        text,
+        hits: Vec::with_capacity(16),
+        verbs: none,
+        objects: none,
+        light_verbs: none,
+        open_until: 0,
+        seen_until: 0,
+    };
     let mut last = [0; 64];
     let mut letter_before = 0;
     for base in (0..bytes.len()).step_by(STEP) {
@@ -82,8 +89,8 @@ struct Scanner<'a> {
     light_verbs: Recent,
     /// How far the last verb reaches.
     open_until: usize,
- /// The end of the last word that was looked up.
- seen_until: usize,
+    /// The end of the last word that was looked up.
+    seen_until: usize,
 }
 
 impl Scanner<'_> {
@@ -92,7 +99,7 @@ impl Scanner<'_> {
         let bytes = self.text.as_bytes();
         match bytes[..at] {
             _ if at < self.seen_until => return,
- // "4.Push"
+            // "4.Push"
             [.., b'0'..=b'9', b'.'] => {}
             // The rest of a longer word, which has been looked at whole.
             [.., before, b'-' | b'_' | b'.' | b'\''] if before.is_ascii_alphanumeric() || !before.is_ascii() => return,
@@ -101,7 +108,7 @@ impl Scanner<'_> {
             _ => {}
         }
         let (word, end) = term_at(self.text, at);
- self.seen_until = end;
+        self.seen_until = end;
         let is_free = word.is(class::FREE_ORDER);
         let is_active = word.has_form(!form::PAST);
         let objects = word.object | word.place | if word.is(class::EVERYTHING) { sense::WRITE } else { 0 };

@@ -27,8 +27,8 @@ pub struct Stance {
     /// What follows must be so when the work is done.
     pub is_goal: bool,
     /// What follows is about tests, so "the fix" is to one of them.
- pub is_about_tests: bool,
- /// What follows says how to release or deploy.
+    pub is_about_tests: bool,
+    /// What follows says how to release or deploy.
     pub is_manual: bool,
 }
 
@@ -45,7 +45,7 @@ impl Default for Stance {
             is_detail: false,
             is_goal: false,
             is_about_tests: false,
- is_manual: false,
+            is_manual: false,
         }
     }
 }
@@ -78,8 +78,9 @@ impl Stance {
         self.is_granted = has(class::GRANT | class::DUTY);
         self.is_detail = last.has_verb() && !self.lists_deeds && !has(class::CONDITION | class::STOP);
         self.is_goal |= has(class::GOAL) && !has(class::REPORT);
-        self.is_about_tests = tokens::is_at(label, 0, class::FOR) && label.last().is_some_and(|last| last.not_object & sense::FIX != 0);
- self.is_conditional |= has(class::CONDITION);
+        self.is_about_tests =
+            tokens::is_at(label, 0, class::FOR) && label.last().is_some_and(|last| last.not_object & sense::FIX != 0);
+        self.is_conditional |= has(class::CONDITION);
         self.is_doubtful = has(class::UNREAD)
             || (!self.lists_deeds
                 && (self.is_doubtful

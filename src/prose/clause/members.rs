@@ -68,12 +68,16 @@ impl Walk<'_> {
     /// "When the tests pass push the branch" needs no comma.
     fn ends_condition(&self, index: usize) -> bool {
         let token = &self.tokens[index];
-        let is_last_word = |word: &Token| word.is(class::OUTCOME | class::NAME) || (word.form != 0 && word.form & !(form::THIRD | form::PAST) == 0 && word.object == 0);
+        let is_last_word = |word: &Token| {
+            word.is(class::OUTCOME | class::NAME)
+                || (word.form != 0 && word.form & !(form::THIRD | form::PAST) == 0 && word.object == 0)
+        };
         self.clause.part == Part::Leading
             && token.has_form(form::BASE)
             && (token.verb != 0 || token.is(class::RUN | class::ASPECT))
             && self.behind(index).next().is_some_and(is_last_word)
-            && (self.next_is(index, class::DETERMINER | class::PRONOUN | class::PREPOSITION | class::COMMAND) || self.next_has_form(index, form::GERUND))
+            && (self.next_is(index, class::DETERMINER | class::PRONOUN | class::PREPOSITION | class::COMMAND)
+                || self.next_has_form(index, form::GERUND))
             && !self.ahead(index).iter().any(|token| token.is(class::COMMA))
     }
 
