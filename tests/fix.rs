@@ -155,7 +155,8 @@ fn the_diff_changes_nothing_and_applies_as_a_patch() {
     assert_eq!((diff.code, patched.read(path)), (1, pinned.clone()));
     patched.write("repairs.patch", &diff.stdout);
     patched.git(&["apply", "repairs.patch"]);
-    assert_eq!(fixed.run(&["--fix"]).stderr, "Made 2 repairs in 2 files.\n");
+    let said = "Repaired .claude/agents/an auditor.md\nRepaired .codex/config.toml\nMade 2 repairs in 2 files.\n";
+    assert_eq!(fixed.run(&["--fix"]).stderr.replace('\\', "/"), said);
     for (path, before) in files {
         assert!(patched.read(path) == fixed.read(path) && fixed.read(path) != before, "{path}");
     }
@@ -189,4 +190,13 @@ fn modes_and_links_are_kept_and_nothing_outside_is_written() {
     assert!(agents.join("a.md").is_symlink());
     assert_eq!(fs::metadata(app.join("team/a.md")).unwrap().permissions().mode() & 0o777, 0o540);
     assert_eq!(fs::read_dir(app.join("team")).unwrap().count(), 1);
+}
+
+#[test]
+fn a_repair_above_the_current_folder_is_named_in_full() {
+    let repository = Repository::new(&[(".claude/agents/a.md", &markdown("model: opus\n")), ("web/index.html", "")]);
+    let said =
+        common::Outcome::of(repository.rolelint().arg("--fix").current_dir(repository.path().join("web"))).stderr;
+    let whole = repository.path().canonicalize().unwrap().join(".claude/agents/a.md");
+    assert!(said.starts_with(&format!("Repaired {}\n", whole.display())), "{said}");
 }

@@ -63,7 +63,9 @@ fn split(text: &str, line: Span, separator: u8) -> Row {
     let (bytes, whole) = (text.as_bytes(), if separator == b'|' { span } else { line });
     let (mut cells, mut start) = (Vec::new(), whole.start);
     for at in whole.range().filter(|&at| bytes[at] == separator && (at == 0 || bytes[at - 1] != b'\\')) {
-        let is_opening_pipe = separator == b'|' && start == whole.start && text[whole.start..at].bytes().all(|byte| b"> ".contains(&byte));
+        let is_opening_pipe = separator == b'|'
+            && start == whole.start
+            && text[whole.start..at].bytes().all(|byte| b"> ".contains(&byte));
         if !is_opening_pipe {
             cells.push(trimmed(text, Span::new(start, at)));
         }

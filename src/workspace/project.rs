@@ -51,6 +51,13 @@ impl Project {
         plain.and_then(|path| below_root(&path)).or_else(|| below_root(&real_path(path).ok()?))
     }
 
+    /// `path` for a person: from the current folder if it lies below that, and otherwise in full.
+    pub fn shown(&self, path: &str) -> PathBuf {
+        let whole = self.root.join(path);
+        let below = real_path(Path::new(".")).ok().and_then(|here| Some(whole.strip_prefix(here).ok()?.to_owned()));
+        below.unwrap_or(whole)
+    }
+
     /// Whether anything stands at `path`, as the file system sees it: some don't tell letter case apart.
     pub fn has(&self, path: &str) -> bool {
         self.root.join(path).symlink_metadata().is_ok()

@@ -26,6 +26,8 @@ pub fn run(args: &Check) -> Result<Exit> {
             return Ok(Exit::found_if(!repaired.is_empty()));
         }
         project.write_all(repaired.iter().map(|file| (file.before.path.as_str(), file.stored())).collect())?;
+        // The root can lie above the current folder, so say exactly where files have changed.
+        repaired.iter().for_each(|file| note(&format!("Repaired {}", project.shown(&file.before.path).display())));
         let repairs = repaired.iter().map(|file| file.repairs).sum();
         note(&format!("Made {} in {}.", counted(repairs, "repair"), counted(repaired.len(), "file")));
     }
