@@ -15,6 +15,7 @@ pub mod init;
 pub mod instructions;
 pub mod keyword;
 pub mod limits;
+pub mod lsp;
 pub mod model;
 pub mod paths;
 pub mod prose;

@@ -38,6 +38,12 @@ pub enum Command {
     },
     /// Record today's findings, so that `check` reports only new ones
     Baseline,
+    /// Run the language server on standard input and output
+    Lsp {
+        /// Changes nothing; some editors always pass it
+        #[arg(long)]
+        stdio: bool,
+    },
     /// Check one Codex tool call, as a hook that makes read-only real
     Guard(super::guard::Guard),
     /// Print the JSON Schema of the policy file or of a rule file

@@ -58,6 +58,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Init { team } => init::run(team),
         Command::Baseline => check::baseline(),
         Command::Explain(args) => rules::explain(&args),
+        Command::Lsp { stdio: _ } => Ok(Exit::found_if(!crate::lsp::serve())),
         Command::Guard(args) => guard::run(&args),
         Command::Schema(args) => generate::schema(&args),
         Command::Completions(args) => generate::completions(&args),

@@ -63,6 +63,11 @@ impl Project {
         self.root.join(path).symlink_metadata().is_ok()
     }
 
+    /// A file's time of change and size. A link is not followed.
+    pub fn stamp(&self, path: &str) -> Option<(std::time::SystemTime, u64)> {
+        self.root.join(path).symlink_metadata().and_then(|found| Ok((found.modified()?, found.len()))).ok()
+    }
+
     pub fn work_tree(&self) -> Snapshot {
         Snapshot::new(Disk::new(self.root.clone(), self.checkout.clone()))
     }

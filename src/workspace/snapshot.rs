@@ -133,6 +133,11 @@ impl Snapshot {
         }
     }
 
+    /// Drops what the store knows, such as the git index, for that of a new snapshot of the same files.
+    pub fn renew_store(&mut self, new: Self) {
+        (self.store, self.outer_ignores) = (new.store, new.outer_ignores);
+    }
+
     fn item_mut(&mut self, path: &str) -> Option<&mut Item> {
         path.split('/').filter(|name| !name.is_empty()).try_fold(&mut self.root, |item, name| {
             let Contents::Folder(folder) = &mut **item.contents.get_mut()? else { return None };
