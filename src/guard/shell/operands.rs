@@ -92,7 +92,7 @@ impl Review<'_> {
                 None => self.require(name, false),
             },
             Operands::Written => self.write_all(name, operands, Write::File),
-            Operands::ModeAndWritten => self.write_all(name, rest, Write::File),
+            Operands::RestWritten => self.write_all(name, rest, Write::File),
             Operands::MadeFolders => self.write_all(name, operands, Write::Folder),
             Operands::Copied if sorted.has(&usage.outputs) => Ok(()),
             Operands::Moved if sorted.has(&usage.outputs) => self.write_all(name, operands, Write::Moved),

@@ -87,7 +87,8 @@ pub enum Operands {
     FedCommand,
     Line,
     Written,
-    ModeAndWritten,
+    /// All but the first are written.
+    RestWritten,
     MadeFolders,
     Copied,
     Moved,
