@@ -241,6 +241,22 @@ fn every_failure_blocks_a_subagent_and_spares_the_main_thread() {
 }
 
 #[test]
+fn a_call_does_not_open_the_git_index() {
+    let team = team();
+    let index = team.path().join(".git/index");
+    // Whoever opens a pipe that has no writer waits for ever.
+    std::fs::remove_file(&index).unwrap();
+    assert!(Command::new("mkfifo").arg(index).status().unwrap().success());
+    let (answer, answers) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        answer.send(
+            ["git diff", "touch reports/new.md", "touch src/new.rs"].map(|line| shell(&team, "reviewer", line).is_ok()),
+        )
+    });
+    assert_eq!(answers.recv_timeout(std::time::Duration::from_secs(120)), Ok([true, true, false]));
+}
+
+#[test]
 fn the_installed_command_covers_a_missing_or_dying_binary() {
     let team = team();
     team.write("dying/rolelint", "#!/bin/sh\nkill -9 $$\n");

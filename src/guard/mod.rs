@@ -64,7 +64,7 @@ fn projects(call: &Call, session: &Path) -> Result<Vec<Project>> {
 }
 
 fn objection(call: &Call, project: &Project, session: &Path) -> Result<Option<String>> {
-    let snapshot = project.work_tree();
+    let (snapshot, checkout) = (project.work_tree_without_git(), project.work_tree());
     let policy = Policy::load(&snapshot)?;
     let files = Files::shallow(&snapshot, Globs::default(), &[]);
     let (role, folder) = (&call.role, session.join(&call.folder));
@@ -76,7 +76,8 @@ fn objection(call: &Call, project: &Project, session: &Path) -> Result<Option<St
     let team = Team::new(&snapshot, &policy, &session_scope, &call_scope);
     let (kind, writes) = (policy.kind_of(role), policy.role(role).map(|role| &role.writes));
     let under = |hold| {
-        let places = Places { project, files: &files, writes: writes.map(|writes| &writes.globs), hold };
+        let places =
+            Places { project, files: &files, checkout: &checkout, writes: writes.map(|writes| &writes.globs), hold };
         Ok::<_, Failure>(match (&call.request, hold) {
             (Request::Shell(line), _) => shell::review(line, &folder, &places, &policy.guard),
             (Request::Patch(text), _) => patch::review(text, &folder, &places),

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::{Hold, Verdict, quoted};
 use crate::globs::Globs;
-use crate::workspace::{Files, Kind, Lookup, Project};
+use crate::workspace::{Files, Kind, Lookup, Project, Snapshot};
 use crate::{hosts, limits, paths};
 
 const TEMPORARY_FOLDERS: [&str; 5] = ["/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/private/var/folders"];
@@ -12,6 +12,8 @@ const TEMPORARY_FOLDERS: [&str; 5] = ["/tmp", "/var/tmp", "/private/tmp", "/var/
 pub struct Places<'a> {
     pub project: &'a Project,
     pub files: &'a Files<'a>,
+    /// Asked only whether git ignores a path that a verifier writes.
+    pub checkout: &'a Snapshot,
     /// The role's `writes`.
     pub writes: Option<&'a Globs>,
     pub hold: Hold,
@@ -44,11 +46,8 @@ impl Places<'_> {
                 return refusal(", which is outside the repository");
             };
             let Some(real) = self.real(&spelled) else { return refusal(" through a link that leads elsewhere") };
-            if self.hold == Hold::NoEdits
-                && write != Write::Patch
-                && !is_reserved(&real)
-                && !self.files.is_visible(&real)
-            {
+            let is_ignored = || !Files::shallow(self.checkout, Globs::default(), &[]).is_visible(&real);
+            if self.hold == Hold::NoEdits && write != Write::Patch && !is_reserved(&real) && is_ignored() {
                 continue;
             }
             let is_covered =

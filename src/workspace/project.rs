@@ -72,6 +72,11 @@ impl Project {
         Snapshot::new(Disk::new(self.root.clone(), self.checkout.clone()))
     }
 
+    /// The work tree as if it were no checkout. Reading git's index takes longer the more files there are.
+    pub fn work_tree_without_git(&self) -> Snapshot {
+        Snapshot::new(Disk::new(self.root.clone(), None))
+    }
+
     /// Exactly what a commit made now would hold.
     pub fn staged(&self) -> Result<Snapshot> {
         Ok(Snapshot::new(Git::staged(self.checkout()?).map_err(Failure::io("read the git index"))?))
