@@ -102,9 +102,11 @@ impl<'t> Reader<'t, '_> {
         let open = open.filter(|&at| self.layout.entries[at].label.fit != Fit::Lookalike);
         let under = open.map(|at| self.layout.entries[at].label.field);
         let labels: Vec<_> = grid.header.cells.iter().map(|cell| self.vocabulary.label(cell)).collect();
-        let is_row_of_fields = zone == Zone::Top && under.is_none() && grid.rows.len() == 1;
+        // An id, a title and a status make an index, even with one row.
+        let fields = labels.iter().flatten().filter(|label| !matches!(label.field, Field::Id | Field::Title));
+        let is_row_of_fields = zone == Zone::Top && under.is_none() && grid.rows.len() == 1 && fields.count() > 1;
         match (grid.purpose(under), under, open) {
-            (None | Some(Purpose::History), ..) if is_row_of_fields && labels.iter().flatten().count() > 1 => {
+            (None | Some(Purpose::History), ..) if is_row_of_fields => {
                 let pairs = labels.iter().zip(&grid.header.cells).zip(&grid.rows[0].cells);
                 for ((label, written), value) in pairs {
                     label.map(|label| self.add(label, written, value, Carrier::Line, zone));

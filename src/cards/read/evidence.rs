@@ -28,7 +28,9 @@ impl Reader<'_> {
             add(item, label, wording);
             ticks.push(tick == Some(true));
         }
-        for (_, grid) in self.layout.grids.iter().filter(|(purpose, _)| *purpose == Purpose::Criteria) {
+        // Below a list of criteria, a table with results is their evidence.
+        let adds_criteria = |grid: &Grid<'_>| ticks.is_empty() || !grid.has_results();
+        for (_, grid) in self.layout.grids.iter().filter(|(it, grid)| *it == Purpose::Criteria && adds_criteria(grid)) {
             for row in &grid.rows {
                 let labelled = row.cells.iter().take(2).find_map(|cell| ids::criterion_label(cell));
                 let is_wording = |cell: &&str| ids::criterion_label(cell).is_none() && !cell.is_empty();

@@ -61,6 +61,7 @@ fact! {
         has_rejected: bool,
         /// Whether its note, or for the card's present status a `reason` field, gives a reason.
         has_reason: bool,
+        team_has_coordinator: bool,
     }
 }
 
@@ -123,6 +124,7 @@ fn statuses(setup: &Setup<'_>, emit: Sink<'_>) {
 
 fn steps(setup: &Setup<'_>, emit: Sink<'_>) {
     let team = Team(setup);
+    let team_has_coordinator = team.has(RoleKind::Coordinator);
     team.strict_tasks().for_each(|(task, _)| {
         let (card, replay) = (&*task.card, team.replay(task));
         let gives_reason = card.reason.is_some() || card.statuses.iter().any(|word| word.note.is_some());
@@ -153,6 +155,7 @@ fn steps(setup: &Setup<'_>, emit: Sink<'_>) {
                 has_reason: step.note.is_some()
                     || explained.contains(&step.status())
                     || step.place.path() != card.path(),
+                team_has_coordinator,
             });
         }
     });
@@ -163,9 +166,7 @@ fn acceptances(setup: &Setup<'_>, emit: Sink<'_>) {
         return;
     }
     let team = Team(setup);
-    let stated = setup.policy.stated_roles().map(|(name, _)| setup.policy.kind_of(&name.value));
-    let team_has_tester =
-        setup.roles().map(|role| role.standing.kind).chain(stated).any(|kind| kind == RoleKind::Tester);
+    let team_has_tester = team.has(RoleKind::Tester);
     let critical = setup.policy.cards.critical_paths.each.iter();
     let critical: Vec<_> = critical.filter_map(|it| Some((Area::new(&it.value, &setup.files)?, &it.place))).collect();
     team.strict_tasks().filter(|(task, _)| task.card.status() == Some(Status::Accepted)).for_each(|(task, _)| {

@@ -82,6 +82,12 @@ impl<'a> Team<'a> {
         })
     }
 
+    /// Whether a profile or the policy has a role of this kind.
+    pub fn has(self, kind: RoleKind) -> bool {
+        let stated = self.0.policy.stated_roles().map(|(name, _)| self.0.policy.kind_of(&name.value));
+        self.0.roles().map(|role| role.standing.kind).chain(stated).any(|own| own == kind)
+    }
+
     pub fn author(self, step: &'a Step) -> Option<Who<'a>> {
         step.role.as_ref().map(|role| self.who(&role.value))
     }

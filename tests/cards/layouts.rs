@@ -1,9 +1,6 @@
 //! One card in every layout, and the files beside cards that are none.
 
-mod cards_common;
-mod common;
-
-use cards_common::*;
+use crate::team::*;
 use rolelint::model::Policy;
 use rolelint::model::card::Status;
 use rolelint::setup::Setup;
@@ -11,14 +8,14 @@ use rolelint::source::Located;
 use rolelint::workspace::Snapshot;
 
 const LAYOUTS: [(&str, &str); 8] = [
-    ("front matter", include_str!("../testdata/cards/front-matter.md")),
-    ("broken YAML", include_str!("../testdata/cards/broken-yaml.md")),
-    ("all YAML", include_str!("../testdata/cards/all-yaml.md")),
-    ("lines", include_str!("../testdata/cards/lines.md")),
-    ("bold", include_str!("../testdata/cards/bold.md")),
-    ("table", include_str!("../testdata/cards/table.md")),
-    ("headings", include_str!("../testdata/cards/headings.md")),
-    ("Russian", include_str!("../testdata/cards/russian.md")),
+    ("front matter", include_str!("../../testdata/cards/front-matter.md")),
+    ("broken YAML", include_str!("../../testdata/cards/broken-yaml.md")),
+    ("all YAML", include_str!("../../testdata/cards/all-yaml.md")),
+    ("lines", include_str!("../../testdata/cards/lines.md")),
+    ("bold", include_str!("../../testdata/cards/bold.md")),
+    ("table", include_str!("../../testdata/cards/table.md")),
+    ("headings", include_str!("../../testdata/cards/headings.md")),
+    ("Russian", include_str!("../../testdata/cards/russian.md")),
 ];
 
 fn with_setup<T>(files: &[(&str, &str)], take: impl FnOnce(&Setup<'_>) -> T) -> T {

@@ -1,5 +1,4 @@
 //! A team and a card for the tests of task cards.
-#![allow(dead_code)]
 
 use rolelint::engine::Finding;
 

@@ -1,9 +1,6 @@
 //! Dependencies and parallel work, between cards of any format.
 
-mod cards_common;
-mod common;
-
-use cards_common::*;
+use crate::team::*;
 
 const PAIRED: &str = "parallel_with: [T-2]\nintegration_verifier: tester";
 

@@ -1,9 +1,6 @@
 //! The verification flow of task cards, on a team of five.
 
-mod cards_common;
-mod common;
-
-use cards_common::*;
+use crate::team::*;
 
 const READY: &str = "backend | READY_FOR_VERIFICATION |";
 const TESTED: &str = "tester | VERIFIED |";

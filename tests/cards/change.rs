@@ -1,10 +1,7 @@
 //! `check --card ID --since REF` in a git repository.
 
-mod cards_common;
-mod common;
-
-use cards_common::{EVIDENCE, NONE, card};
-use common::{Outcome, Repository};
+use crate::common::{Outcome, Repository};
+use crate::team::{EVIDENCE, NONE, card};
 
 fn repository() -> Repository {
     let repository = Repository::new(&[
