@@ -121,6 +121,17 @@ fn fallback_names_are_trimmed_and_bare() {
 }
 
 #[test]
+fn a_subfolders_fallback_name_holds_only_for_those_who_start_there() {
+    let is_cut = |above: usize, below: usize| {
+        let above = format!("project_doc_max_bytes = {above}");
+        let below = format!("project_doc_max_bytes = {below}\nproject_doc_fallback_filenames = ['TEAM.md']");
+        let files = [(CONFIG, above.as_str()), ("api/.codex/config.toml", &below), ("TEAM.md", "Keep it short.")];
+        !marked("instructions-truncated", &files).is_empty()
+    };
+    assert!(is_cut(100, 3) && !is_cut(3, 100));
+}
+
+#[test]
 fn a_guard_that_codex_does_not_load_guards_nothing() {
     let profile = codex_profile("a", "sandbox_mode = 'read-only'");
     let is_guarded = |hooks: &str| {

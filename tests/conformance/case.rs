@@ -7,10 +7,12 @@ use std::{env, fmt, fs};
 
 use fastrand::Rng;
 use rolelint::engine::Rules;
+use rolelint::globs::Globs;
 use rolelint::model::Policy;
 use rolelint::setup::Setup;
 use rolelint::syntax::{Entry, Node, toml};
-use rolelint::workspace::Project;
+use rolelint::workspace::{Files, Project, Snapshot};
+use rolelint::{guard, init, paths};
 
 #[derive(Clone, Default)]
 pub struct Case {
@@ -101,7 +103,7 @@ pub fn generated(make: impl Fn(&mut Rng, &mut Case)) -> Vec<Case> {
     (0..setting("CASES")).map(one).collect()
 }
 
-/// The examples of the built-in rules that have a file whose path holds one of `markers`.
+/// The rules' examples and the sample repositories that have a file whose path holds one of `markers`.
 pub fn fixtures(markers: &[&str]) -> Vec<Case> {
     let rules = Rules::built_in();
     let cases = rules.iter().flat_map(|rule| rule.examples().unwrap()).map(|example| {
@@ -109,17 +111,40 @@ pub fn fixtures(markers: &[&str]) -> Vec<Case> {
         let files = example.value.files.0.into_iter().map(|(path, text)| (path.value, text.into_bytes()));
         Case { name, files: files.collect(), ..Case::default() }
     });
-    let cases = cases.chain(opencode_samples());
+    let mut cases: Vec<_> =
+        cases.chain(opencode_samples()).chain(["compliant", "drifted"].map(sample_repository)).collect();
+    cases.push(starter_team());
     let is_wanted = |case: &Case| case.files.keys().any(|path| markers.iter().any(|marker| path.contains(marker)));
     // A host would start these servers and plugins, or call these addresses.
-    let reaches_out = |(path, contents): (&String, &Vec<u8>)| {
+    let reaches_out = |path: &str, contents: &[u8]| {
         let is_config = path.ends_with("config.toml") || path.contains("opencode.json");
         let text = String::from_utf8_lossy(contents);
         path.ends_with(".js")
             || path.ends_with(".ts")
             || is_config && ["://", "mcp", "plugin"].iter().any(|word| text.contains(word))
     };
-    cases.filter(|case| is_wanted(case) && !case.files.iter().any(reaches_out)).collect()
+    cases.iter_mut().for_each(|case| case.files.retain(|path, contents| !reaches_out(path, contents)));
+    cases.into_iter().filter(is_wanted).collect()
+}
+
+fn sample_repository(name: &str) -> Case {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(name);
+    let snapshot = Project::find(&root).unwrap().work_tree();
+    let mut case = Case { name: format!("testdata/{name}"), ..Case::default() };
+    for (folder, file) in Files::shallow(&snapshot, Globs::default(), &[]).walked().all() {
+        let path = paths::join(folder, file);
+        case.add(&path, fs::read(root.join(&path)).unwrap());
+    }
+    case
+}
+
+fn starter_team() -> Case {
+    let (snapshot, policy) = (Snapshot::in_memory([("README.md", "")]), Policy::default());
+    let files = init::team(&Setup::load(&snapshot, &policy, &[]).unwrap()).unwrap();
+    let mut case = Case { name: "init --team".into(), ..Case::default() };
+    files.into_iter().for_each(|(path, text)| case.add(path, text));
+    case.add(guard::HOOKS_FILE, guard::with_hook(None).unwrap());
+    case
 }
 
 /// The cases of `tests/hosts.rs`.

@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use fastrand::Rng;
-use rolelint::model::Host;
+use rolelint::model::{Host, Session};
 use rolelint::paths;
 use rolelint::setup::Setup;
 use serde_json::Value;
@@ -32,13 +32,21 @@ fn instructions_arrive_as_we_say() {
 /// Each file on the way down that we don't report as hidden, up to the place where we report a cut.
 fn ours(setup: &Setup<'_>, folder: &str) -> String {
     let instructions = &setup.instructions;
-    let budget = layers(setup, folder).next_back().and_then(|layer| layer.instructions.budget.as_ref());
+    let session = layers(setup, folder).next_back();
+    let budget = session.and_then(|session| session.instructions.budget.as_ref());
+    // Our list of files is for all sessions, and a fallback name holds only in those that set it.
+    let is_for_others = |name: &str| {
+        let sets = |session: &Session| session.instructions.names.iter().any(|own| own == name);
+        !name.starts_with("AGENTS.") && setup.sessions.iter().any(sets) && !session.is_some_and(sets)
+    };
     let mut text = String::new();
     for home in paths::from_root(folder) {
         let is_there = |homes: &[String]| homes.iter().any(|own| own == home);
         for file in instructions.files.iter().filter(|file| file.hosts.contains(&Host::Codex) && is_there(&file.homes))
         {
-            if instructions.hidden.iter().any(|hidden| hidden.file.path() == file.path()) {
+            if instructions.hidden.iter().any(|hidden| hidden.file.path() == file.path())
+                || is_for_others(paths::file_name(file.path()))
+            {
                 continue;
             }
             let whole = &file.writing.passage.source().text;
