@@ -15,7 +15,7 @@ pub(super) type Automaton = dense::DFA<Vec<u32>>;
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 
 /// Files that have no extension to tell them from folders.
-const BARE_FILES: [&str; 6] = ["Makefile", "Dockerfile", "LICENSE", "README", "Gemfile", "CODEOWNERS"];
+pub(super) const BARE_FILES: [&str; 6] = ["Makefile", "Dockerfile", "LICENSE", "README", "Gemfile", "CODEOWNERS"];
 
 /// The extensions of files that web frameworks name after a parameter, as in `[id].tsx`.
 const ROUTE_EXTENSIONS: [&str; 7] = ["", ".js", ".jsx", ".ts", ".tsx", ".vue", ".astro"];
@@ -84,8 +84,16 @@ impl Area {
         }
     }
 
+    /// Whether `other` lies below this path, which shows it to be a folder whatever its name looks like.
+    pub(super) fn encloses(&self, other: &Self) -> bool {
+        self.is_plain() && self.text != other.text && paths::is_within(other.root(), &self.text)
+    }
+
     /// A quick test on the patterns' fixed parts. `false` proves that they share no path.
     pub(super) fn may_meet(&self, other: &Self) -> bool {
+        if self.encloses(other) || other.encloses(self) {
+            return true;
+        }
         let has_one_depth = |name: &&str| !name.is_empty() && *name != "**" && !name.contains('{');
         let names = self.text.split('/').take_while(has_one_depth).zip(other.text.split('/').take_while(has_one_depth));
         let agree = |one: &str, two: &str| {

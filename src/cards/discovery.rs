@@ -75,6 +75,8 @@ impl Name {
             && words.iter().all(|word| {
                 is(List::IndexNames)(word) || is(List::CardNames)(word) || is_zero(word) || word.len() == 2
             });
+        let is_cards_folder = ids::leading(folder).is_some_and(|id| id.starts_with(char::is_uppercase));
+        let is_index = is_index && !(is_cards_folder && ["readme", "index"].contains(&text::fold(stem).as_str()));
         if is_template || (is_index && ids::leading(stem).is_none_or(|id| is_zero(&id))) {
             return Self::NoCard;
         }

@@ -46,7 +46,7 @@ pub struct Replay<'a> {
     /// Whether every status among the steps is one of the flow.
     pub is_legible: bool,
     /// Steps follow the one that closes the card, so that either may be the mistake.
-    has_sequel: bool,
+    pub has_sequel: bool,
 }
 
 impl<'a> Replay<'a> {

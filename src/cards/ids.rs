@@ -9,10 +9,14 @@ const LONGEST_PREFIX: usize = 12;
 /// Letters before the number of a criterion's label such as `AC1`.
 const LONGEST_LABEL_PREFIX: usize = 4;
 
-/// The form in which ids are compared: `T-007`, `t7` and `T_07` are one.
+/// The form in which ids are compared: `T-007`, `t7` and `T_07` are one, and so is `Т-7` typed in Cyrillic.
 pub fn key(id: &str) -> String {
-    let mut key = String::with_capacity(id.len());
-    for word in text::fold(id).split('_') {
+    let (mut key, mut folded) = (String::with_capacity(id.len()), text::fold(id));
+    if !folded.is_ascii() {
+        let latin = |letter| "авекмнорстх".chars().zip("abekmhopctx".chars()).find(|(twin, _)| *twin == letter);
+        folded = folded.chars().map(|letter| latin(letter).map_or(letter, |(_, latin)| latin)).collect();
+    }
+    for word in folded.split('_') {
         let (letters, number) = word.split_at(word.find(|c: char| c.is_ascii_digit()).unwrap_or(word.len()));
         let digits = number.trim_start_matches('0');
         let zero = if digits.starts_with(|c: char| c.is_ascii_digit()) || number.is_empty() { "" } else { "0" };
@@ -95,6 +99,7 @@ mod tests {
     #[test]
     fn spellings_of_an_id_share_a_key() {
         assert_eq!(key("T-007"), key("t7"));
+        assert_eq!(key("АС1"), key("AC-1"));
         assert_ne!(key("T-1.1"), key("T-11"));
         assert_ne!(key("T-10"), key("T-1"));
     }

@@ -9,7 +9,7 @@ use super::discovery::{self, Name};
 use super::index::{Index, only};
 use super::read::{self, Genre};
 use super::vocabulary::Vocabulary;
-use crate::model::card::{Card, Format};
+use crate::model::card::{Card, Format, Origin};
 use crate::model::{Defect, FileKind};
 use crate::paths;
 use crate::source::Source;
@@ -66,9 +66,15 @@ pub fn load(files: &Files<'_>, candidates: &[String], vocabulary: &Vocabulary) -
         }
         let assigns_work =
             |card: &Arc<Card>| card.paths.is_some() || !(card.executors.is_empty() || card.criteria.is_empty());
+        let gives_verdict = |card: &Arc<Card>| card.claims.iter().any(|step| step.origin == Origin::Verdict);
         match name {
             Name::Report { subject, is_certain } if !found.iter().any(assigns_work) => {
                 reports.push((path.clone(), subject, if is_certain { Vec::new() } else { found }));
+            }
+            // A report may repeat its card's fields.
+            Name::Report { subject, is_certain } if is_certain || found.iter().any(gives_verdict) => {
+                let own_id = found.first().map(|card| card.id.value.clone());
+                reports.push((path.clone(), own_id.unwrap_or(subject), found));
             }
             _ => cards.extend(found),
         }

@@ -34,6 +34,7 @@ pub fn find(all: &[&Area], except: &[&Area]) -> Found {
     if all.iter().enumerate().any(|(at, one)| all[..at].iter().any(|other| !one.may_meet(other))) {
         return Found::Nothing;
     }
+    let all: &[_] = &Vec::from_iter(all.iter().copied().filter(|outer| !all.iter().any(|inner| outer.encloses(inner))));
     let except: Vec<_> = except.iter().copied().filter(|one| all.iter().all(|other| one.may_meet(other))).collect();
     let holds = |outer: &Area, inner: &Area| outer.is_plain() && paths::is_within(inner.root(), &outer.text);
     if except.iter().any(|outer| outer.is_folder && all.iter().any(|inner| holds(outer, inner))) {
@@ -171,6 +172,7 @@ mod tests {
     fn shows_a_path_that_both_patterns_match() {
         let cases = [
             ("api/", "api/reports/**", "api/reports/file"),
+            (".github", ".github/*.yml", ".github/file.yml"),
             ("**/*.css", "api/**", "api/file.css"),
             ("docs/?.md", "docs/я.md", "docs/я.md"),
             ("src/{a,b}/*.rs", "src/[b-d]/m*", "src/b/m.rs"),

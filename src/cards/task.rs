@@ -93,6 +93,11 @@ impl Task {
         steps
     }
 
+    /// The names in `verified_by` and `accepted_by` that are no steps yet.
+    pub fn pending_signatures(&self) -> impl Iterator<Item = &Step> {
+        self.card.claims.iter().filter(|step| step.origin == Origin::Field && !self.has_come(step))
+    }
+
     /// Before the card has got that far, a name in `verified_by` only says who is to verify.
     fn has_come(&self, step: &Step) -> bool {
         match (step.status(), self.card.status()) {

@@ -48,6 +48,8 @@ pub enum Column {
     Note,
     Rev,
     Date,
+    /// The status that a step leaves behind.
+    Earlier,
 }
 
 /// The word lists of `words/en.toml`.
@@ -59,6 +61,8 @@ pub enum List {
     AfterStatus,
     Yes,
     Nothing,
+    Negations,
+    Giving,
     Joiners,
     RoleFillers,
     RiskFillers,
@@ -68,6 +72,7 @@ pub enum List {
     All,
     OwnSections,
     OtherSections,
+    Remarks,
     ReadOnly,
     Edits,
     Reads,
@@ -105,7 +110,7 @@ pub struct Meaning {
     pub risk: Option<Risk>,
     pub result: Option<Mark>,
     pub column: Option<Column>,
-    lists: u32,
+    lists: u64,
 }
 
 impl Meaning {
@@ -187,7 +192,7 @@ impl Vocabulary {
         if written.len() > LONGEST_LABEL {
             return None;
         }
-        let halves = || written.split_once(" / ").map(|(left, right)| [left, right].map(find));
+        let halves = || written.split_once('/').map(|(left, right)| [left, right].map(find));
         let in_camel_case = || (!written.contains(' ')).then(|| find(&split_camel_case(written)))?;
         find(written).or_else(in_camel_case).or_else(|| halves()?.into_iter().flatten().min_by_key(|label| label.fit))
     }

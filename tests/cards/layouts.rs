@@ -132,7 +132,10 @@ fn copies_of_a_status_must_agree_on_any_card() {
     for body in ["**Status:** Draft", "## Status\nв работе", "## Goal\nText.\n\nStatus: todo"] {
         assert_eq!(with(body), ["card-bad-status"], "{body}");
     }
+    assert_eq!(with("## Item\nStatus: draft\n## End\nBrief status: done"), ["card-bad-status"]);
     let agreeing = [
+        "## Server\nStatus: done\n## Client\nStatus: todo",
+        "## Response\n- status: failed",
         "Status: ✅ Done (2030-01-02)",
         "## Review\nStatus: failed",
         "## Step 1\nStatus: todo",

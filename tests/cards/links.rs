@@ -52,7 +52,7 @@ fn overlap_is_decided_on_the_patterns() {
     assert_eq!(shared("['api/**', '!api/v2/**']", "api/v2/"), NONE);
     assert_eq!(shared("api/\nforbidden_paths: api/v2", "api/v2/"), NONE);
     assert_eq!(shared("api/Procfile", "'**/*.py'"), NONE);
-    for unproven in ["the rest", "api/<name>/", "/home/me/api", "../other", "'api/[a'"] {
+    for unproven in ["the rest", "everything", "api/...", "api/<name>/", "/home/me/api", "../other", "'api/[a'"] {
         assert!(matches!(&shared(unproven, "web")[..], [only] if only.contains("can't be proven apart")), "{unproven}");
     }
 }
@@ -101,15 +101,19 @@ fn listed_tasks_are_parallel_while_they_follow_one_another() {
     let with = |rest: &str| {
         rules(&[("specs/001-a/tasks.md", &format!("## Phase 1\n- [ ] T001 [P] Add a model in `src/a.py`\n{rest}\n"))])
     };
-    for rest in
-        ["- [ ] T002 [P] [US1] Update src/b.py and src/a.py", "  - a detail\n\n- [ ] **T002** [P] Tests for src/a.py."]
-    {
+    for rest in [
+        "- [ ] T002 [P] Order model: src/a.py",
+        "- [ ] T002 [P] Add checks (src/a.py)",
+        "- [ ] T002 [P] [US1] Update src/b.py and src/a.py",
+        "  - a detail\n\n- [ ] **T002** [P] Tests in src/a.py.",
+    ] {
         assert_eq!(with(rest), ["card-parallel-overlap"], "{rest}");
     }
     let apart = [
         "- [x] T002 [P] Add checks in src/a.py",
         "## Phase 2\n- [ ] T002 [P] Add checks in src/a.py",
         "- [ ] T002 Build\n- [ ] T003 [P] Add checks in src/a.py",
+        "- [ ] T002 [P] Write tests for src/a.py",
         "- [ ] T002 [P] Review the model in src/a.py",
         "- [ ] T002 [P] Add a view in src/b.py using the model in src/a.py",
         "- [ ] T002 [P] Test the model in src/a.py in tests/test_a.py",

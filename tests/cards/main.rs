@@ -7,3 +7,4 @@ mod flow;
 mod layouts;
 mod links;
 mod team;
+mod wording;

@@ -73,6 +73,12 @@ impl<'t> Grid<'t> {
         self.cells(row, column).find(|cell| !cell.is_empty())
     }
 
+    /// A row's cells under this heading, or if the table lacks it, under those that mean nothing else.
+    pub fn cells_or_spare(&self, row: &Row<'t>, column: Column) -> impl Iterator<Item = &'t str> {
+        let wanted = self.has(column).then_some(column);
+        row.cells.iter().zip(&self.columns).filter(move |(_, had)| **had == wanted).map(|(cell, _)| *cell)
+    }
+
     pub fn has_results(&self) -> bool {
         self.has(Column::Result) || self.has(Column::Status)
     }
@@ -119,7 +125,10 @@ impl<'t> Reader<'t, '_> {
             }
             _ => {
                 // A table of fields may have no header, but `Risk | Mitigation` further down is one.
-                let is_headless = zone == Zone::Top && labels.get(1).is_some_and(Option::is_none);
+                let lists_fields = || {
+                    grid.rows.iter().filter_map(|row| row.cells.first()).any(|it| self.vocabulary.label(it).is_some())
+                };
+                let is_headless = (zone == Zone::Top || lists_fields()) && labels.get(1).is_some_and(Option::is_none);
                 for row in is_headless.then_some(&grid.header).into_iter().chain(&grid.rows) {
                     if let [written, value, ..] = row.cells[..] {
                         self.vocabulary

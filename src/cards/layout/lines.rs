@@ -29,11 +29,13 @@ struct Block {
     item_indent: Option<usize>,
     /// The last item is a heading such as `### AC1`, so all that follows belongs to it.
     is_headed: bool,
+    /// How many of the last items are plain prose, which may turn out to introduce a list or a table.
+    prose_items: usize,
 }
 
 impl Block {
     fn new(entry: usize, label_indent: Option<usize>) -> Self {
-        Self { entry, label_indent, item_indent: None, is_headed: false }
+        Self { entry, label_indent, item_indent: None, is_headed: false, prose_items: 0 }
     }
 }
 
@@ -153,9 +155,20 @@ impl<'t> Scan<'_, 't, '_> {
 
     fn take_table(&mut self, grid: Grid<'t>) {
         self.block = self.block.filter(|block| self.reader.layout.entries[block.entry].items.is_empty());
+        self.drop_introduction();
         let (open, zone) = (self.open().map(|block| block.entry), self.zone());
         self.reader.take_grid(grid, open, zone);
         self.block = None;
+    }
+
+    /// Prose above a list or a table of criteria is no criterion itself.
+    fn drop_introduction(&mut self) {
+        let is_criteria = self.open_field() == Some(Field::Criteria);
+        if let Some(block) = self.open().filter(|_| is_criteria) {
+            let (entry, count) = (block.entry, std::mem::take(&mut block.prose_items));
+            let items = &mut self.reader.layout.entries[entry].items;
+            items.truncate(items.len().saturating_sub(count));
+        }
     }
 
     fn take_fence(&mut self, opening: &str, code: &'t str, closing: &'t str) {
@@ -182,7 +195,8 @@ impl<'t> Scan<'_, 't, '_> {
         let pair = labelled::pairs(heading, self.reader.vocabulary).into_iter().next();
         let pair = pair.and_then(|pair| Some((pair.label?, pair.written, pair.value)));
         let pair = pair.or_else(|| self.reader.vocabulary.label(heading).map(|label| (label, text::bare(heading), "")));
-        let is_first = self.sections.is_empty() && self.reader.layout.title.is_none();
+        let may_be_title = level == 1 || self.reader.layout.entries.is_empty() || ids::leading(heading).is_some();
+        let is_first = may_be_title && self.sections.is_empty() && self.reader.layout.title.is_none();
         if is_first
             && pair.is_none_or(|(label, _, value)| label.field == Field::Id || (level == 1 && !value.is_empty()))
         {
@@ -204,6 +218,8 @@ impl<'t> Scan<'_, 't, '_> {
             let carrier = if value.is_empty() { Carrier::Heading } else { Carrier::Line };
             let entry = self.reader.add(label, written, value, carrier, outer);
             inherited = (label.field != Field::Id && value.is_empty()).then(|| Block::new(entry, None));
+        } else if vocabulary::meaning(name).is_in(List::Remarks) {
+            inherited = inherited.filter(|block| self.field_of(*block) != Field::Criteria);
         } else if let Some(block) = &mut inherited {
             *block = Block { is_headed: ids::criterion_label(heading).is_some(), ..Block::new(block.entry, None) };
             self.reader.layout.entries[block.entry].items.extend(block.is_headed.then_some(heading));
@@ -248,10 +264,13 @@ impl<'t> Scan<'_, 't, '_> {
 
     fn add_item(&mut self, line: Line<'t>) {
         let (text, is_labelled_line) = (self.reader.text, self.block.is_some());
+        let has_label = ids::criterion_label(text::checkbox(line.text).1).is_some();
+        if line.has_bullet || has_label {
+            self.drop_introduction();
+        }
         let Some(mut block) = self.open().copied() else { return };
         let is_prose = matches!(self.field_of(block), Field::Criteria | Field::Evidence | Field::Reason);
         let entry = &mut self.reader.layout.entries[block.entry];
-        let has_label = ids::criterion_label(text::checkbox(line.text).1).is_some();
         let is_below = block.item_indent.is_some_and(|indent| line.indent > indent);
         // A line such as "Backend:" only introduces the items below it.
         let introduces =
@@ -261,6 +280,7 @@ impl<'t> Scan<'_, 't, '_> {
             && (line.has_bullet || line.text.starts_with('`'))
         {
             entry.items.pop();
+            block.prose_items = block.prose_items.saturating_sub(1);
             block.item_indent = None;
         }
         let continues = entry.items.last().is_some_and(|last| match block.item_indent {
@@ -286,6 +306,7 @@ impl<'t> Scan<'_, 't, '_> {
                 let is_numbered = is_prose && !has_label && line.whole.starts_with(|c: char| c.is_ascii_digit());
                 entry.items.push(if is_numbered { line.whole } else { line.text });
                 block.item_indent = line.has_bullet.then_some(line.indent);
+                block.prose_items += usize::from(!line.has_bullet && !has_label);
             }
         }
         if let Some(open) = self.open() {

@@ -3,7 +3,7 @@
 use super::grid::{Grid, Row};
 use super::{Carrier, Reader, Zone};
 use crate::cards::text;
-use crate::cards::vocabulary::{self, Fit, List};
+use crate::cards::vocabulary::{self, Fit, Label, List};
 use crate::model::card::Field;
 use crate::source::Span;
 use crate::syntax::{Entry, Node, Value, front_matter};
@@ -31,7 +31,22 @@ impl<'t> Reader<'t, '_> {
     }
 
     fn take_key(&mut self, entry: &Entry, zone: Zone) {
-        let (label, node) = (self.vocabulary.label(&entry.key), &entry.node);
+        self.take_key_under("", entry, zone);
+    }
+
+    /// A key may be half of a label, as in `risk: {level: low}` and `paths: {allowed: [api]}`.
+    fn take_key_under(&mut self, parent: &str, entry: &Entry, zone: Zone) {
+        let joined = |first, second| self.vocabulary.label(&format!("{first} {second}"));
+        let (key, node) = (entry.key.as_str(), &entry.node);
+        let with_parent = || joined(key, parent).or_else(|| joined(parent, key)).filter(|_| !parent.is_empty());
+        let label = self.vocabulary.label(key).or_else(with_parent);
+        if let Some(label) = label.filter(|label| label.field == Field::Grants) {
+            let records = node.items().iter().chain([node]);
+            let details: Vec<_> = records.flat_map(Node::entries).collect();
+            if !details.is_empty() {
+                return self.take_grants(label, entry, &details, zone);
+            }
+        }
         let holds_rows = |field| matches!(field, Field::Criteria | Field::Evidence | Field::History);
         let Some(label) = label.filter(|label| !node.is_map() || holds_rows(label.field)) else {
             let inner = match vocabulary::meaning(&text::fold(&entry.key)) {
@@ -39,7 +54,7 @@ impl<'t> Reader<'t, '_> {
                 key if key.is_in(List::OtherSections) => Zone::Aside,
                 _ => zone.max(Zone::Section),
             };
-            return node.entries().iter().for_each(|entry| self.take_key(entry, inner));
+            return node.entries().iter().for_each(|entry| self.take_key_under(key, entry, inner));
         };
         let at = self.add(label, self.slice(entry.key_span), "", Carrier::Yaml, zone);
         let is_record = |item: &&Node| item.entries().len() > 1;
@@ -66,6 +81,23 @@ impl<'t> Reader<'t, '_> {
             _ => vec![self.scalar(node)],
         };
         self.layout.entries[at].items.extend(items.into_iter().filter(|item| !item.is_empty()));
+    }
+
+    /// Grants as maps: `push: true`, `actions: [push]` or `action: push`, with their approver among them.
+    fn take_grants(&mut self, label: Label, grants: &Entry, details: &[&Entry], zone: Zone) {
+        let at = self.add(label, self.slice(grants.key_span), "", Carrier::Yaml, zone);
+        for detail in details {
+            let (key, value) = (self.slice(detail.key_span), self.scalar(&detail.node));
+            if self.vocabulary.label(key).is_some() {
+                self.take_key(detail, zone);
+            } else if !vocabulary::is_in(List::Actions, key) {
+                let names_action = text::words(value).any(|word| vocabulary::is_in(List::Actions, word));
+                let is_granted = label.fit == Fit::Sure && vocabulary::is_in(List::Yes, value);
+                self.layout.entries[at].items.extend(names_action.then_some(value).or(is_granted.then_some(key)));
+            } else if vocabulary::is_in(List::Yes, value) || vocabulary::is_in(List::Approval, value) {
+                self.layout.entries[at].items.push(key);
+            }
+        }
     }
 
     /// A value as it is written, without its quotes.

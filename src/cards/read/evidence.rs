@@ -56,7 +56,7 @@ impl Reader<'_> {
             // A column of numbers may count the rows, so it matters only where no other names a label.
             let has_label = named.iter().any(|cell| ids::criterion_label(cell).is_some());
             let numbers = grid.cells(row, Column::Number).filter(|_| !has_label);
-            let proofs = || grid.cells(row, Column::Proof).chain(grid.cells(row, Column::Note));
+            let proofs = || grid.cells_or_spare(row, Column::Proof).chain(grid.cells(row, Column::Note));
             let stated = grid.cell(row, Column::Status).into_iter().chain(grid.cell(row, Column::Result));
             let in_proof = || proofs().filter(|_| !grid.has_results()).find_map(mark_within);
             Evidence {
@@ -121,6 +121,7 @@ fn mark(cell: &str) -> Option<Mark> {
     let by_sign = || match cell.trim_start_matches(['*', '`']).chars().next()? {
         '✅' | '✔' | '✓' | '☑' | '🟢' => Some(Mark::Pass),
         '❌' | '✗' | '✘' | '✖' | '🔴' => Some(Mark::Fail),
+        '+' if cell.len() == 1 => Some(Mark::Pass),
         _ => (text::checkbox(cell) == (Some(true), "")).then_some(Mark::Pass),
     };
     vocabulary::meaning(&text::fold(head)).result.or_else(by_sign)
@@ -138,6 +139,13 @@ fn mark_within(written: &str) -> Option<Mark> {
             let is_answer = || vocabulary::is_in(List::Yes, word) || vocabulary::is_in(List::Nothing, word);
             let is_none_of = before.is_some_and(|before| before == "0" || vocabulary::is_in(List::Nothing, before));
             let alone = result(word).filter(|mark| is_shouted || !(is_none_of || is_answer() || *mark == Mark::NotRun));
+            let is_denied = || {
+                let negation =
+                    words[index.saturating_sub(2)..index].iter().find(|it| vocabulary::is_in(List::Negations, it));
+                negation.is_some_and(|it| text::through(part, it, word).chars().all(|c| c.is_alphabetic() || c == ' '))
+            };
+            let alone =
+                alone.map(|mark| if mark == Mark::Pass && !is_shouted && is_denied() { Mark::Fail } else { mark });
             let mark = before.and_then(|before| result(text::through(part, before, word))).or(alone);
             found.extend(mark.map(|mark| (is_shouted, mark)));
         }
@@ -157,9 +165,14 @@ fn basis(proof: &str) -> Basis {
     let in_code = proof.split('`').skip(1).step_by(2).any(|code| !code.trim().is_empty());
     let has_artifact = in_code || says(List::Tools) || proof.split_whitespace().map(text::bare).any(is_artifact);
     // `backend/tests/summary.py` tells nothing, so only whole words count here.
-    let plain = || text::outside_code(proof).flat_map(str::split_whitespace);
-    let is_hearsay =
-        [List::Tellers, List::Telling].iter().all(|list| plain().any(|word| vocabulary::is_in(*list, word)));
+    let plain: Vec<_> = text::outside_code(proof).flat_map(str::split_whitespace).collect();
+    let has = |list, words: &[&str]| words.iter().any(|word| vocabulary::is_in(list, word));
+    // The two have to stand together: "backend says", "summary from the agent".
+    let is_told = |at: usize| {
+        let around = &plain[at.saturating_sub(1)..plain.len().min(at + 4)];
+        has(List::Telling, &plain[at..=at]) && has(List::Tellers, around)
+    };
+    let is_hearsay = (0..plain.len()).any(is_told);
     let is_described = said.len() >= FEWEST_WORDS || proof.contains(|c: char| c.is_ascii_digit());
     match () {
         () if vocabulary::is_nothing(proof) => Basis::Nothing,
@@ -188,6 +201,8 @@ mod tests {
         assert_eq!(mark_within("`pytest -k fail`: 3 passed, 0 failed"), Some(Mark::Pass));
         assert_eq!(mark_within("2 passed, 1 failed"), Some(Mark::Fail));
         assert_eq!(mark_within("login fails with 401 — PASS"), Some(Mark::Pass));
+        assert_eq!(mark_within("did not pass"), Some(Mark::Fail));
+        assert_eq!(mark_within("no errors, passed"), Some(Mark::Pass));
         assert_eq!(mark_within("тест не пройден"), Some(Mark::Fail));
     }
 

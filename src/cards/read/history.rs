@@ -1,7 +1,7 @@
 //! Who set which status: a history as a table or a list, and the fields and verdict lines that stand in for one.
 
 use super::{Genre, Page, Reader};
-use crate::cards::layout::{Entry, Grid, Purpose};
+use crate::cards::layout::{Entry, Grid, Purpose, Zone};
 use crate::cards::text;
 use crate::cards::vocabulary::{self, Column, Fit, List};
 use crate::model::card::{Field, Origin, Status, StatusWord, Step};
@@ -11,7 +11,13 @@ use crate::source::Located;
 const MOST_LEADING_WORDS: usize = 6;
 
 impl Reader<'_> {
-    pub(super) fn history(&self) -> Vec<Step> {
+    /// A report's history may well start with the verdict.
+    pub(super) fn history(&self, genre: Genre) -> Vec<Step> {
+        let origin = if genre == Genre::Report { Origin::Verdict } else { Origin::History };
+        self.recorded_steps().into_iter().map(|step| Step { origin, ..step }).collect()
+    }
+
+    fn recorded_steps(&self) -> Vec<Step> {
         let grids = self.layout.grids.iter().filter(|(purpose, _)| *purpose == Purpose::History);
         let tabled: Vec<_> = grids.flat_map(|(_, grid)| self.page.tabled_steps(grid)).collect();
         if !tabled.is_empty() {
@@ -31,7 +37,8 @@ impl Reader<'_> {
             (Field::VerifiedBy, Some(Status::Verified)),
             (Field::AcceptedBy, Some(Status::Accepted)),
         ];
-        let has_verdicts = genre == Genre::Report && self.layout.entries.iter().any(|entry| is_verdict(entry, genre));
+        let verdicts = self.verdicts(genre);
+        let has_verdicts = genre == Genre::Report && !verdicts.is_empty();
         for (field, status) in signed.into_iter().filter(|(field, _)| !has_verdicts || *field != Field::VerifiedBy) {
             let names = self.anywhere(field).flat_map(|entry| &entry.items).flat_map(|item| self.page.names(item));
             claims.extend(names.map(|(role, note)| {
@@ -41,14 +48,14 @@ impl Reader<'_> {
                 Step { place, origin: Origin::Field, role: Some(role), word, note, rev }
             }));
         }
-        claims.extend(self.verdicts(genre));
+        claims.extend(verdicts);
         claims
     }
 
     /// Each verdict line, with the verifier, commit and reason that are named around it.
     fn verdicts(&self, genre: Genre) -> Vec<Step> {
-        let entries =
-            || self.layout.entries.iter().filter(|entry| entry.label.fit == Fit::Sure && !entry.items.is_empty());
+        let counts = |entry: &&Entry<'_>| entry.label.fit == Fit::Sure || is_verdict(entry, genre);
+        let entries = || self.layout.entries.iter().filter(counts).filter(|entry| !entry.items.is_empty());
         let mut signatures = self.anywhere(Field::Verifier).chain(self.anywhere(Field::VerifiedBy));
         let is_unsigned_report = genre == Genre::Report && signatures.next().is_none();
         let names_author = |entry: &Entry<'_>| match entry.label.field {
@@ -85,8 +92,13 @@ impl Reader<'_> {
     }
 }
 
+/// `Result` is a verdict only at the top of a report. Further down it is that of one check.
 fn is_verdict(entry: &Entry<'_>, genre: Genre) -> bool {
-    entry.label.field == Field::Verdict || (genre == Genre::Report && entry.label.field == Field::Status)
+    match (entry.label.field, entry.label.fit) {
+        (Field::Verdict, Fit::Lookalike) => genre == Genre::Report && entry.zone == Zone::Top,
+        (Field::Verdict, _) => true,
+        (field, _) => genre == Genre::Report && field == Field::Status,
+    }
 }
 
 /// Turns a history whose dates run backwards.
@@ -118,7 +130,7 @@ impl Page<'_> {
             let word =
                 status.filter(|cell| !vocabulary::is_in(List::Nothing, cell) || self.leading_status(cell).is_some());
             let word = word.and_then(|cell| self.verdict(cell).or_else(|| self.status(cell)));
-            let note = grid.cells(row, Column::Note).find_map(|cell| self.note(cell));
+            let note = grid.cells_or_spare(row, Column::Note).find_map(|cell| self.note(cell));
             let step = Step {
                 place: self.place(row.whole),
                 origin: Origin::History,
@@ -140,7 +152,7 @@ impl Page<'_> {
     /// `2030-01-02 tester: VERIFIED — note`, `VERIFIED by tester`, or `architect: note`. Other prose is no step.
     fn listed_step(&self, item: &str) -> Option<Step> {
         let words = item.split_whitespace().filter(|word| text::bare(word).starts_with(char::is_alphabetic));
-        let words: Vec<_> = words.take(MOST_LEADING_WORDS).collect();
+        let words: Vec<_> = words.take(MOST_LEADING_WORDS).filter(|it| !vocabulary::is_in(List::Giving, it)).collect();
         let from = |word: &str| text::through(item, word, &item[item.len()..]);
         let name = |word: &str| self.names(text::bare(word)).into_iter().next().map(|(name, _)| name);
         let is_shouted = |word: &StatusWord| !word.place.text().contains(char::is_lowercase);

@@ -8,6 +8,8 @@ mod values;
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::layout::{self, Carrier, Entry, Extent, Layout, Zone};
 use super::vocabulary::{self, Fit, List, Vocabulary};
 use super::{ids, text};
@@ -43,7 +45,9 @@ pub fn cards(source: &Arc<Source>, genre: Genre, vocabulary: &Vocabulary) -> Vec
     let card = reader.card(genre, if is_plan { Format::Plan } else { Format::Card });
     let has_fields =
         reader.layout.entries.iter().any(|entry| entry.label.fit == Fit::Sure && entry.zone != Zone::Aside);
-    let is_card = genre == Genre::Report || ((card.has_id || has_fields) && !reader.is_template());
+    // The README in a card's folder may be the card, or only a guide to it.
+    let is_guide = vocabulary::is_in(List::IndexNames, stem) && card.statuses.is_empty();
+    let is_card = genre == Genre::Report || ((card.has_id || has_fields) && !is_guide && !reader.is_template());
     is_card.then_some(card).into_iter().collect()
 }
 
@@ -97,17 +101,17 @@ impl<'t> Reader<'t> {
             paths: self.path_list(Field::Paths),
             planned: self.path_list(Field::PlannedPaths),
             forbidden: self.path_list(Field::ForbiddenPaths),
-            history: self.history(),
+            history: self.history(genre),
             claims: self.claims(genre),
-            reason: self.anywhere(Field::Reason).flat_map(|entry| &entry.items).find_map(|item| page.note(item)),
+            reason: self.reason(),
             wave: self.first(Field::Wave).map(text::bare).and_then(|wave| {
                 let folder = crate::paths::parent(&page.source.path);
                 wave.parse::<u32>().ok().map(|number| page.place(wave).holding(format!("{folder}/{number}")))
             }),
             ..self.identified()
         };
-        card.depends_on = self.references(Field::DependsOn, &mut card.doubts);
-        card.parallel_with = self.references(Field::ParallelWith, &mut card.doubts);
+        card.depends_on = self.references(Field::DependsOn, &card.id.value, &mut card.doubts);
+        card.parallel_with = self.references(Field::ParallelWith, &card.id.value, &mut card.doubts);
         self.add_criteria_and_evidence(&mut card);
         let lookalikes = self.layout.entries.iter().filter(|entry| {
             entry.zone != Zone::Aside && (entry.label.fit == Fit::Lookalike || entry.label.field == Field::PlannedPaths)
@@ -133,7 +137,8 @@ impl<'t> Reader<'t> {
         });
         let stem = crate::paths::stem(path);
         let folder = crate::paths::file_name(crate::paths::parent(path));
-        let in_name = ids::leading(if vocabulary::is_in(List::CardNames, stem) { folder } else { stem });
+        let is_generic = [List::CardNames, List::IndexNames].iter().any(|list| vocabulary::is_in(*list, stem));
+        let in_name = ids::leading(if is_generic { folder } else { stem });
         // A title may well start with something like `HTTP2`, so it has to agree with the file name or be set off.
         let in_title = self.layout.title.and_then(|title| {
             let id = ids::leading(title)?;
@@ -150,6 +155,13 @@ impl<'t> Reader<'t> {
             title: self.first(Field::Title).or(self.layout.title).map(|title| page.located(title)),
             ..Card::default()
         }
+    }
+
+    /// A `Note` field may be one, but a section of notes is not.
+    fn reason(&self) -> Option<Place> {
+        let is_field = |entry: &Entry<'_>| entry.carrier != Carrier::Heading && entry.zone == Zone::Top;
+        let stated = self.anywhere(Field::Reason).filter(|entry| entry.label.fit == Fit::Sure || is_field(entry));
+        stated.flat_map(|entry| &entry.items).find_map(|item| self.page.note(item))
     }
 
     fn is_template(&self) -> bool {
@@ -185,10 +197,12 @@ impl<'t> Reader<'t> {
         let (top, inner): (Vec<_>, Vec<_>) =
             self.anywhere(Field::Status).filter(|entry| entry.zone != Zone::Aside).partition(|it| it.zone == Zone::Top);
         let mut words: Vec<_> = top.into_iter().filter_map(word).collect();
-        // Several statuses further down are those of the task's parts.
-        if let [only] = inner[..] {
-            let is_copy = |word: &StatusWord| word.status.is_some() && only.carrier != Carrier::Yaml;
-            let copy = word(only).filter(|word| words.is_empty() || is_copy(word));
+        // Further down, statuses under one label are those of the task's parts, and `status: failed` is sample data.
+        let mut uses: FxHashMap<_, usize> = FxHashMap::default();
+        inner.iter().for_each(|entry| *uses.entry(text::fold(entry.written)).or_default() += 1);
+        for entry in inner.iter().filter(|entry| uses[&text::fold(entry.written)] == 1) {
+            let is_label = entry.carrier != Carrier::Yaml && !entry.written.starts_with(char::is_lowercase);
+            let copy = word(entry).filter(|word| words.is_empty() || (is_label && word.status.is_some()));
             words.extend(copy);
         }
         words

@@ -56,6 +56,7 @@ fn paths_in(piece: Piece<'_>) -> Option<Vec<&str>> {
             let is_plain = text::outside_code(piece.text).all(|between| !between.contains(char::is_alphabetic));
             (is_plain || spans.len() == 1).then_some(spans)?
         }
+        [only] if vocabulary::is_in(List::All, only) && only.chars().all(char::is_alphabetic) => return None,
         [_] => words,
         _ if words.iter().all(|word| looks_like_path(word)) => words,
         [first, .., last] if first.contains('/') && !first.ends_with(['/', '*']) && has_file_extension(last) => {
@@ -63,7 +64,9 @@ fn paths_in(piece: Piece<'_>) -> Option<Vec<&str>> {
         }
         _ => return None,
     };
-    let is_usable = |path: &&str| !path.is_empty() && !text::is_placeholder(path) && !path.contains(['…', '$', '`']);
+    let is_usable = |path: &&str| {
+        !path.is_empty() && !path.ends_with("...") && !text::is_placeholder(path) && !path.contains(['…', '$', '`'])
+    };
     paths.iter().all(is_usable).then_some(paths)
 }
 

@@ -2,6 +2,7 @@
 
 use super::Page;
 use super::paths::{unmarked, with_forward_slashes};
+use crate::cards::area::BARE_FILES;
 use crate::cards::vocabulary::{self, List};
 use crate::cards::{ids, text};
 use crate::instructions::words::has_file_extension;
@@ -61,9 +62,18 @@ impl Page<'_> {
         for word in task.split_whitespace() {
             in_brackets |= word.starts_with('(');
             let path = unmarked(word.trim_end_matches([',', ';', ':']));
-            let is_file = has_file_extension(path) && !text::is_placeholder(path) && !path.contains("://");
+            let is_file = |path: &str| {
+                (has_file_extension(path) || BARE_FILES.contains(&path))
+                    && !text::is_placeholder(path)
+                    && !path.contains("://")
+            };
+            let alone_in_brackets = path.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).map(unmarked);
             let word_meaning = meaning(word);
-            if is_file && is_target && !in_brackets {
+            if let Some(path) = alone_in_brackets.filter(|it| is_file(it) && it.contains('/')) {
+                files.extend(
+                    (files.is_empty() && !is_source).then(|| self.place(path).holding(with_forward_slashes(path))),
+                );
+            } else if is_file(path) && is_target && !in_brackets {
                 if std::mem::take(&mut is_new_place) {
                     files.clear();
                 }
@@ -72,7 +82,9 @@ impl Page<'_> {
                 (is_target, is_source) = (false, !in_brackets);
             } else if !word_meaning.is_in(List::Joiners) {
                 is_new_place = word_meaning.is_in(List::Into) && (is_target || is_new_place);
-                let leads_to_file = word_meaning.is_in(List::Into) || word_meaning.is_in(List::Edits);
+                let leads_to_file = word_meaning.is_in(List::Into)
+                    || word_meaning.is_in(List::Edits)
+                    || (files.is_empty() && !is_source && word.ends_with([':', '—', '–', '-', '→']));
                 is_target = leads_to_file && !(is_source && !files.is_empty());
             }
             in_brackets &= !word.contains(')');

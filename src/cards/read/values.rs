@@ -6,6 +6,7 @@ use super::{Page, Reader};
 use crate::cards::layout::Carrier;
 use crate::cards::vocabulary::{self, Fit, LONGEST_LABEL, List};
 use crate::cards::{ids, text};
+use crate::instructions::words::has_file_extension;
 use crate::keyword::{Keyword, closest};
 use crate::model::card::{Field, Risk, RiskWord, Status, StatusWord};
 use crate::model::fold_name;
@@ -14,13 +15,17 @@ use crate::source::Located;
 /// Words in the longest phrase for a status.
 const MOST_STATUS_WORDS: usize = 4;
 
+/// Words in a phrase that still names a risk.
+const MOST_RISK_WORDS: usize = 3;
+
 /// Edits that turn a near miss into a status. One more, and "ready for validation" would be one.
 const MOST_TYPOS: usize = 3;
 
 impl Page<'_> {
     /// `None` if the value is empty.
     pub(super) fn status(&self, value: &str) -> Option<StatusWord> {
-        let head = text::bare(text::pieces(value).iter().find(|piece| !text::bare(piece.text).is_empty())?.text);
+        let cell = value.trim_start_matches('|').split('|').next()?;
+        let head = text::bare(text::pieces(cell).iter().find(|piece| !text::bare(piece.text).is_empty())?.text);
         let known = self.leading_status(head).filter(|(written, _)| {
             let next = text::words(text::after(head, written)).next();
             next.is_none_or(|word| {
@@ -66,7 +71,10 @@ impl Page<'_> {
     pub(super) fn names<'v>(&self, value: &'v str) -> Vec<(Located<String>, &'v str)> {
         let mut found: Vec<(Located<String>, &str)> = Vec::new();
         for piece in text::pieces(value).iter().filter(|piece| !vocabulary::is_nothing(piece.text)) {
-            for part in text::link_text(piece.text).split('/').filter(|part| !text::is_placeholder(part)) {
+            let written = text::link_text(piece.text);
+            let is_profile = written.contains('/') && has_file_extension(text::bare(written));
+            let written = if is_profile { crate::paths::stem(text::bare(written)) } else { written };
+            for part in written.split(['/', '+']).filter(|part| !text::is_placeholder(part)) {
                 let is_filler = |word: &&str| text::bare(word).is_empty() || vocabulary::is_in(List::RoleFillers, word);
                 let mut words = part.split_whitespace().filter(|word| !is_filler(word));
                 let name = match (words.next(), words.next_back()) {
@@ -87,6 +95,12 @@ impl Page<'_> {
         }
         found
     }
+}
+
+/// Letters and then a number, where the card's own id has other letters.
+fn is_product(name: &str, own_id: &str) -> bool {
+    let letters = |id: &str| ids::key(id.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default());
+    name.starts_with(char::is_alphabetic) && name.chars().all(char::is_alphanumeric) && letters(name) != letters(own_id)
 }
 
 impl Reader<'_> {
@@ -113,13 +127,21 @@ impl Reader<'_> {
             known.collect::<Option<Vec<_>>>()
         };
         let mut risks = Vec::new();
-        for entry in self.entries(Field::Risk) {
+        // Beside a field, a section on risks is prose.
+        let has_field = self.entries(Field::Risk).any(|entry| entry.carrier != Carrier::Heading);
+        for entry in self.entries(Field::Risk).filter(|entry| !has_field || entry.carrier != Carrier::Heading) {
             for piece in entry.items.iter().flat_map(|item| text::pieces(item)) {
                 let word = text::bare(piece.text);
                 match all_known(piece.text) {
                     Some(known) => risks.extend(known.into_iter().chain(all_known(piece.note).unwrap_or_default())),
                     None if vocabulary::is_nothing(word) || text::is_placeholder(piece.text) => {}
                     None if entry.carrier == Carrier::Heading && word.contains(' ') => break,
+                    None if text::words(word).nth(1).is_some() => match self.risks_in_phrase(word) {
+                        // What follows a level, as in "low, only the docs", explains it.
+                        None if !risks.is_empty() => {}
+                        Some(named) if !named.is_empty() => risks.extend(named),
+                        _ => risks.push(RiskWord { place: self.page.place(word), risk: None, meant: None }),
+                    },
                     None => {
                         let meant = closest(word, Risk::NAMES.iter().copied()).and_then(Risk::parse);
                         risks.push(RiskWord { place: self.page.place(word), risk: None, meant });
@@ -128,6 +150,16 @@ impl Reader<'_> {
             }
         }
         risks
+    }
+
+    /// The risks in a short phrase such as "API contracts". `None` for a sentence, which may deny what it mentions.
+    fn risks_in_phrase(&self, phrase: &str) -> Option<Vec<RiskWord>> {
+        let words: Vec<_> = text::words(phrase).map(|word| (word, vocabulary::meaning(&text::fold(word)))).collect();
+        let is_plain = words.len() <= MOST_RISK_WORDS && !words.iter().any(|(_, it)| it.is_in(List::Negations));
+        let named = words.iter().filter(|(_, it)| it.risk.is_some());
+        is_plain.then(|| {
+            named.map(|(word, it)| RiskWord { place: self.page.place(word), risk: it.risk, meant: None }).collect()
+        })
     }
 
     pub(super) fn grants(&self) -> Vec<Located<String>> {
@@ -145,7 +177,12 @@ impl Reader<'_> {
     }
 
     /// The ids that a field lists. Prose in their place goes to `doubts`.
-    pub(super) fn references(&self, field: Field, doubts: &mut Vec<Located<String>>) -> Vec<Located<String>> {
+    pub(super) fn references(
+        &self,
+        field: Field,
+        own_id: &str,
+        doubts: &mut Vec<Located<String>>,
+    ) -> Vec<Located<String>> {
         let mut found = Vec::new();
         for entry in self.entries(field) {
             for item in entry.items.iter().map(|item| text::checkbox(item).1) {
@@ -156,6 +193,10 @@ impl Reader<'_> {
                     let words = || whole.split_whitespace().map(text::bare);
                     let is_name =
                         !whole.contains(' ') && (entry.carrier != Carrier::Heading || ids::leading(whole).is_some());
+                    // A section may list libraries too, such as `oauth2`.
+                    if entry.carrier == Carrier::Heading && is_product(whole, own_id) {
+                        continue;
+                    }
                     if is_name && !vocabulary::is_in(List::Yes, whole) || is_id(whole) {
                         found.push(self.page.located(ids::leading(whole).filter(|_| !is_name).unwrap_or(whole)));
                     } else if words().all(is_id) {

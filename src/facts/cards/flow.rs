@@ -53,7 +53,7 @@ fact! {
         status: Option<Status>,
         /// The status that an unknown word is a near miss of.
         meant: Option<Status>,
-        /// Where the work stood; unset if the history has a status that the flow lacks.
+        /// Where the work stood; unset if the step is still to come, or the history has a status that the flow lacks.
         before: Option<Stage>,
         /// The step that brought that about.
         cause: Option<Place>,
@@ -104,7 +104,9 @@ fn statuses(setup: &Setup<'_>, emit: Sink<'_>) {
             let judged = replay.as_ref().zip(word.in_flow()).filter(|_| index == 0 && agree);
             let reached = judged.and_then(|(replay, status)| replay.contradiction(status));
             let is_recorded = |(replay, status): (&Replay<'_>, _)| {
-                replay.outcome.is_some_and(|(last, _)| last == status) || task.reports.iter().any(|it| !it.is_readable)
+                replay.has_sequel
+                    || replay.outcome.is_some_and(|(last, _)| last == status)
+                    || task.reports.iter().any(|it| !it.is_readable)
             };
             emit(&StatusFact {
                 word: word.place.clone(),
@@ -131,8 +133,9 @@ fn steps(setup: &Setup<'_>, emit: Sink<'_>) {
         let noted = card.claims.iter().filter(|step| step.note.is_some()).map(Step::status);
         let explained: FxHashSet<_> = noted.chain(gives_reason.then(|| card.status())).collect();
         let executor = card.executors.first().map(|name| (fold_name(team.who(&name.value).name), &name.place));
-        for one in &replay.moves {
-            let (step, who) = (one.step, team.author(one.step));
+        let made = replay.moves.iter().map(|one| (one.step, Some(one)));
+        for (step, one) in made.chain(task.pending_signatures().map(|step| (step, None))) {
+            let who = team.author(step);
             let is_author = |(name, _): &&(std::borrow::Cow<'_, str>, _)| {
                 who.as_ref().is_some_and(|who| fold_name(who.name) == *name)
             };
@@ -148,11 +151,12 @@ fn steps(setup: &Setup<'_>, emit: Sink<'_>) {
                 word: step.word.as_ref().map(|word| word.place.clone()),
                 status: step.word.as_ref().and_then(|word| word.status),
                 meant: step.word.as_ref().and_then(|word| word.meant),
-                before: replay.is_legible.then_some(one.before),
-                cause: one.cause.map(|cause| cause.place.clone()),
-                has_rejected: one.has_rejected,
+                before: one.filter(|_| replay.is_legible).map(|one| one.before),
+                cause: one.and_then(|one| one.cause).map(|cause| cause.place.clone()),
+                has_rejected: one.is_some_and(|one| one.has_rejected),
                 // A report is its verdict's reason.
                 has_reason: step.note.is_some()
+                    || one.is_none()
                     || explained.contains(&step.status())
                     || step.place.path() != card.path(),
                 team_has_coordinator,

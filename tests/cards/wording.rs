@@ -1,0 +1,112 @@
+//! The many ways in which teams write one and the same value.
+
+use crate::team::*;
+
+const SIGNED: &str = "status: ACCEPTED_FOR_HANDOFF\nverified_by: tester\naccepted_by: orchestrator\nnote: proven";
+
+fn judged(text: &str) -> Vec<String> {
+    rules(&[("tasks/T-1.md", text)])
+}
+
+#[test]
+fn a_short_phrase_names_its_risk_unless_it_denies_it() {
+    let needs = |risk| judged(&(card("T-1", &format!("{SIGNED}\nrisk: {risk}")) + EVIDENCE));
+    for risk in ["db migration", "миграция БД", "security-sensitive", "{level: high, why: money}"] {
+        assert_eq!(needs(risk), ["card-needs-reviewer"], "{risk}");
+    }
+    assert_eq!(needs("API contracts"), ["card-needs-architect"]);
+    assert_eq!(needs("low, no migration"), NONE);
+    assert_eq!(needs("no migration"), ["unchecked"]);
+}
+
+#[test]
+fn evidence_is_judged_by_what_it_says() {
+    let with = |row: &str| {
+        judged(&format!("{}## Evidence\n| AC | Shown by | Result |\n|-|-|-|\n| {row} |", card("T-1", SIGNED)))
+    };
+    for row in ["АС1 | `make test` | соответствует", "AC1 | backend test `pytest -k x` reports 3 passed | exit 0"]
+    {
+        assert_eq!(with(row), NONE, "{row}");
+    }
+    for row in [
+        "AC1 | `make test` | not yet verified",
+        "AC1 | `make test` | не успешно",
+        "AC1 | verified by the executor | PASS",
+    ] {
+        assert_eq!(with(row), ["card-missing-evidence"], "{row}");
+    }
+}
+
+#[test]
+fn prose_around_the_criteria_is_no_criterion() {
+    let around = "All of these must hold.\n\n- AC1: It works.\n\n### Notes\n- Seen in May.";
+    assert_eq!(judged(&(card("T-1", SIGNED).replace("- AC1: T-1 works.", around) + EVIDENCE)), NONE);
+    let table =
+        "All of these must hold.\n\n| Id | Criterion | Evidence | Result |\n|-|-|-|-|\n| AC7 | Works | `a` | PASS |";
+    assert_eq!(judged(&card("T-1", SIGNED).replace("- AC1: T-1 works.", table)), NONE);
+}
+
+#[test]
+fn a_history_may_be_a_list_or_have_other_columns() {
+    let histories = [
+        "- backend set READY_FOR_VERIFICATION\n- tester returned VERIFIED\n- orchestrator gave ACCEPTED_FOR_HANDOFF: proven",
+        "- backend | READY_FOR_VERIFICATION\n- tester | VERIFIED\n- orchestrator | ACCEPTED_FOR_HANDOFF | proven",
+        "| Role | Status | Grounds |\n|-|-|-|\n| backend | READY_FOR_VERIFICATION |\n| tester | VERIFIED |\n\
+         | orchestrator | ACCEPTED_FOR_HANDOFF | proven |",
+    ];
+    let head = card("T-1", "status: ACCEPTED_FOR_HANDOFF");
+    histories
+        .iter()
+        .for_each(|rows| assert_eq!(judged(&format!("{head}{EVIDENCE}## History\n{rows}")), NONE, "{rows}"));
+}
+
+#[test]
+fn a_signature_is_judged_before_its_turn_too() {
+    assert_eq!(judged(&card("T-1", "verified_by: tester\naccepted_by: orchestrator")), NONE);
+    assert_eq!(judged(&card("T-1", "verified_by: backend")), ["card-self-verified"]);
+    for name in ["backend", "tester", "owner"] {
+        assert_eq!(judged(&card("T-1", &format!("accepted_by: {name}"))), ["wrong-acceptor"], "{name}");
+    }
+}
+
+#[test]
+fn executors_are_told_apart() {
+    let with = |names| judged(&card("T-1", &format!("executor: {names}")));
+    assert_eq!([with("frontend+backend"), with("frontend or backend")], [["card-wrong-executor"]; 2]);
+    assert_eq!(with(".codex/agents/backend.toml"), NONE);
+}
+
+#[test]
+fn grants_may_be_maps() {
+    let with = |grants| judged(&card("T-1", &format!("grants: {grants}")));
+    assert_eq!([with("{push: true}"), with("{actions: [push], approved_by: backend}")], [["card-unapproved-right"]; 2]);
+    assert_eq!([with("{push: false}"), with("[{action: push, approved_by: owner}]")].concat(), NONE);
+}
+
+#[test]
+fn fields_are_found_in_further_layouts() {
+    let layouts = [
+        "## Summary\n| | |\n|-|-|\n| Status | READY_FOR_VERIFICATION |\n| Executor | tester |\n| Risk | low |\n| Paths | a |",
+        "Status/Статус: READY_FOR_VERIFICATION\nExecutor/Исполнитель: tester\nRisk/Риск: low\nPaths/Пути: a",
+    ];
+    for (path, fields) in ["tasks/T-1/README.md", "tasks/T-1.md"].into_iter().zip(layouts) {
+        let text = format!("# Export\n{fields}\n## Done when\n- It works.\n## Dependencies\n- oauth2\n");
+        assert_eq!(rules(&[(path, &text)]), ["card-wrong-executor"], "{fields}");
+    }
+}
+
+#[test]
+fn a_report_may_repeat_its_card_or_hold_a_history() {
+    let reports = [
+        "Task: T-1\nExecutor: backend\nPaths: api/\nVerifier: tester\nVerdict: VERIFIED",
+        "Тестировщик: tester\nИтог: VERIFIED",
+        "## History\n| Role | Status |\n|-|-|\n| tester | VERIFIED |",
+    ];
+    for report in reports {
+        let files = [
+            ("tasks/T-1.md", &*card("T-1", "status: VERIFIED")),
+            ("tasks/T-1-results.md", &format!("{report}\n{EVIDENCE}")),
+        ];
+        assert_eq!(rules(&files), NONE, "{report}");
+    }
+}
