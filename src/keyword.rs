@@ -5,7 +5,12 @@ pub trait Keyword: Copy + 'static {
     const ALL: &'static [Self];
     const NAMES: &'static [&'static str];
 
-    fn name(self) -> &'static str;
+    /// Its place in [`Self::ALL`].
+    fn position(self) -> usize;
+
+    fn name(self) -> &'static str {
+        Self::NAMES[self.position()]
+    }
 
     fn parse(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|value| value.name() == name)
@@ -27,8 +32,8 @@ macro_rules! keywords {
             const ALL: &'static [Self] = &[$(Self::$variant),+];
             const NAMES: &'static [&'static str] = &[$($name),+];
 
-            fn name(self) -> &'static str {
-                Self::NAMES[self as usize]
+            fn position(self) -> usize {
+                self as usize
             }
         }
 
@@ -48,9 +53,15 @@ pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
     }
     let typed = typed.to_lowercase();
     let allowed = typed.chars().count().div_ceil(4);
+    // Each letter that only one of two names has takes an edit, which rules most of them out at a glance.
+    let letters =
+        |name: &str| name.bytes().fold(0_u32, |set, byte| set | u32::from(byte.is_ascii_alphabetic()) << (byte & 31));
+    let own = letters(&typed);
+    let may_be_near = |other: u32| (own & !other).count_ones().max((other & !own).count_ones()) as usize <= allowed;
     candidates
         .into_iter()
         .filter(|name| name.len() <= LONGEST_NAME && name.len().abs_diff(typed.len()) <= allowed * 2)
+        .filter(|name| may_be_near(letters(name)))
         .map(|name| (strsim::osa_distance(&typed, &name.to_lowercase()), name))
         .filter(|(distance, _)| *distance <= allowed)
         .min()

@@ -17,7 +17,7 @@ use crate::model::split_camel_case;
 use crate::source::Located;
 use crate::syntax::typed::Table;
 
-const LANGUAGES: [&str; 2] = [include_str!("words/en.toml"), include_str!("words/ru.toml")];
+const LANGUAGES: &[data::Embedded] = include!(concat!(env!("OUT_DIR"), "/card-words.rs"));
 
 /// Bytes in a label, with its markup and notes.
 pub const LONGEST_LABEL: usize = 120;
@@ -119,7 +119,7 @@ impl Meaning {
     }
 }
 
-static FILES: LazyLock<[Language; LANGUAGES.len()]> = LazyLock::new(|| LANGUAGES.map(data::load));
+static FILES: LazyLock<Vec<Language>> = LazyLock::new(|| LANGUAGES.iter().map(|file| data::load(file.json)).collect());
 
 static STATUS_NAMES: LazyLock<Vec<String>> = LazyLock::new(|| Status::NAMES.iter().map(|name| fold(name)).collect());
 

@@ -61,7 +61,7 @@ struct Text {
     sets: BTreeMap<String, String>,
 }
 
-static TEXT: LazyLock<Text> = LazyLock::new(|| data::load(include_str!("table.toml")));
+static TEXT: LazyLock<Text> = LazyLock::new(|| data::table!("commands/table"));
 
 struct Index {
     rows: Vec<Row>,

@@ -19,6 +19,8 @@ pub(super) enum Condition {
     Any(Vec<Condition>),
     Not(Box<Condition>),
     Field(usize, Test),
+    /// A field that has few values, and one bit for each that passes.
+    Among(usize, u64),
 }
 
 /// On a list, a test of values holds if it holds for any item.
@@ -60,7 +62,8 @@ impl Condition {
             "not" => Ok(Self::Not(Box::new(Self::compile(&entry.node, scope)?))),
             name => {
                 let (index, field) = scope.field(name, entry.key_span)?;
-                Ok(Self::Field(index, Tested { scope, name, shape: field.shape }.test(&entry.node)?))
+                let test = Tested { scope, name, shape: field.shape }.test(&entry.node)?;
+                Ok(test.as_bits(field.shape).map_or(Self::Field(index, test), |bits| Self::Among(index, bits)))
             }
         });
         parts.collect::<Result<_>>().map(Self::All)
@@ -72,6 +75,7 @@ impl Condition {
             Self::Any(parts) => parts.iter().any(|part| part.holds(fact)),
             Self::Not(inner) => !inner.holds(fact),
             Self::Field(index, test) => test.holds(&value_of(fact, *index), fact),
+            Self::Among(index, bits) => fact.field(*index).is_some_and(|field| field.bits() & bits != 0),
         }
     }
 }
@@ -81,6 +85,17 @@ pub(super) fn value_of(fact: &dyn Fact, index: usize) -> Value<'_> {
 }
 
 impl Test {
+    /// Most tests pick among a field's keywords, or true and false. Those need no comparing of text.
+    fn as_bits(&self, shape: Shape) -> Option<u64> {
+        let Self::OneOf(operands) = self else { return None };
+        let position = |operand: &Operand| match (operand, shape.item) {
+            (Operand::Literal(Value::Bool(flag)), Type::Bool) => Some(usize::from(*flag)),
+            (Operand::Literal(Value::Text(text)), Type::Keyword(names)) => names.iter().position(|name| name == text),
+            _ => None,
+        };
+        operands.iter().try_fold(0, |bits, operand| Some(bits | 1_u64.checked_shl(position(operand)? as u32)?))
+    }
+
     fn holds(&self, value: &Value<'_>, fact: &dyn Fact) -> bool {
         let any_text = |test: &dyn Fn(&str) -> bool| value.items().iter().any(|item| test(&item.text()));
         match self {

@@ -28,15 +28,14 @@ pub struct Match {
 }
 
 impl Match {
-    fn new(rule: &Arc<Rule>, severity: Severity, fact: &dyn Fact, kind: &Kind) -> Option<Self> {
-        let fits = |case: &Case| case.kind.name == kind.name && case.when.holds(fact);
-        let (position, case) = rule.cases.iter().enumerate().find(|(_, case)| fits(case))?;
+    fn new(rule: &Arc<Rule>, severity: Severity, position: usize, fact: &dyn Fact) -> Option<Self> {
+        let case = &rule.cases[position];
         let places = |index: usize| {
             let mut found = Vec::new();
             fact.field(index).inspect(|field| field.places(&mut found));
             found.into_iter()
         };
-        let mut values = vec![Value::Unset; kind.fields.len()];
+        let mut values = vec![Value::Unset; case.kind.fields.len()];
         case.kept.iter().for_each(|&index| values[index] = value_of(fact, index).into_owned());
         let related = case
             .related
@@ -82,16 +81,10 @@ impl Match {
     fn order(&self, other: &Self) -> std::cmp::Ordering {
         let by_position = (&self.place, &self.rule.id, self.case).cmp(&(&other.place, &other.rule.id, other.case));
         by_position.then_with(|| {
-            let rank = |one: &Self| {
-                one.case()
-                    .kind
-                    .fields
-                    .iter()
-                    .zip(one.values.clone())
-                    .map(|(field, value)| field.rank(&value))
-                    .collect::<Vec<_>>()
-            };
-            rank(self).cmp(&rank(other)).then_with(|| self.related.cmp(&other.related))
+            let mut pairs = self.case().kind.fields.iter().zip(self.values.iter().zip(&other.values));
+            let differing = pairs.find(|(_, (own, others))| own != others);
+            let by_values = differing.map(|(field, (own, others))| field.rank(own).cmp(&field.rank(others)));
+            by_values.unwrap_or_else(|| self.related.cmp(&other.related))
         })
     }
 }
@@ -108,13 +101,18 @@ pub(super) fn find(setup: &Setup<'_>, rules: &Rules) -> Vec<Match> {
 
 /// Facts of a kind that no rule asks for are never made.
 pub(super) fn of_kind(kind: &Kind, rules: &Rules, produce: impl FnOnce(Sink<'_>)) -> Vec<Match> {
-    let wanting: Vec<_> =
-        rules.active().filter(|(rule, _)| rule.cases.iter().any(|case| case.kind.name == kind.name)).collect();
+    let cases = |rule: &Rule| (0..rule.cases.len()).filter(|&at| rule.cases[at].kind.name == kind.name).collect();
+    let mut wanting: Vec<(_, _, Vec<_>)> =
+        rules.active().map(|(rule, severity)| (rule, severity, cases(rule))).collect();
+    wanting.retain(|(.., cases)| !cases.is_empty());
     let found = Mutex::new(Vec::new());
     if !wanting.is_empty() {
         produce(&|fact| {
-            for one in wanting.iter().filter_map(|(rule, severity)| Match::new(rule, *severity, fact, kind)) {
-                found.lock().unwrap_or_else(PoisonError::into_inner).push(one);
+            for (rule, severity, cases) in &wanting {
+                if let Some(&case) = cases.iter().find(|&&case| rule.cases[case].when.holds(fact)) {
+                    let one = Match::new(rule, *severity, case, fact);
+                    found.lock().unwrap_or_else(PoisonError::into_inner).extend(one);
+                }
             }
         });
     }

@@ -6,6 +6,7 @@ use super::condition::Condition;
 use super::rule_file::{CaseFile, Example, FieldNames, FixFile, RuleFile};
 use super::scope::Scope;
 use super::template::{Template, Words};
+use crate::data::Embedded;
 use crate::facts::{self, Kind};
 use crate::failure::{Failure, Result};
 use crate::model::policy::Level;
@@ -31,7 +32,7 @@ pub struct Rule {
 
 #[derive(Debug, Clone)]
 pub enum Text {
-    BuiltIn(&'static str),
+    BuiltIn(&'static Embedded),
     Project(Arc<Source>),
 }
 
@@ -59,7 +60,7 @@ pub(super) struct Fix {
 impl Text {
     pub fn as_str(&self) -> &str {
         match self {
-            Self::BuiltIn(text) => text,
+            Self::BuiltIn(file) => file.toml,
             Self::Project(source) => &source.text,
         }
     }
@@ -68,17 +69,15 @@ impl Text {
 impl Rule {
     /// `name` is the rule's path below its rule folder, without `.toml`.
     pub fn compile(name: &str, text: Text) -> Result<Self> {
-        let source = match &text {
-            // A built-in rule's examples are tested before it ships, so a run needn't parse them.
-            Text::BuiltIn(whole) => Source::new(Source::BUILT_IN, whole.split("\n[[example]]").next().unwrap_or(whole)),
-            Text::Project(source) => Arc::clone(source),
+        let file: RuleFile = match &text {
+            Text::BuiltIn(file) => typed::built_in(file.json),
+            Text::Project(source) => typed::read(source)?,
         };
-        let file: RuleFile = typed::read(&source)?;
         let RuleFile { fact, when, message, help, at, related, group_by, also, fix, .. } = file;
         let shared = CaseFile { fact, when, message, help, at, related, group_by, also, fix };
         let compiler = Compiler { shared: &shared, words: &file.words, is_built_in: matches!(text, Text::BuiltIn(_)) };
         let cases = if file.case.is_empty() {
-            vec![compiler.case(None, &source.top())?]
+            vec![compiler.case(None, &file.summary.place.source.top())?]
         } else {
             file.case.iter().map(|case| compiler.case(Some(&case.value), &case.place)).collect::<Result<_>>()?
         };
@@ -98,7 +97,7 @@ impl Rule {
 
     pub fn examples(&self) -> Result<Vec<Located<Example>>> {
         let source = match &self.text {
-            Text::BuiltIn(text) => Source::new(format!("rules/{}/{}.toml", self.group, self.id), *text),
+            Text::BuiltIn(file) => Source::new(format!("rules/{}.toml", file.name), file.toml),
             Text::Project(source) => Arc::clone(source),
         };
         Ok(typed::read::<RuleFile>(&source)?.example)

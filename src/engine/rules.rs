@@ -1,11 +1,12 @@
 //! The rules of one project: the built-in ones and its own, each at the level that its policy sets.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
 use super::rule::{Rule, Text};
 use super::rule_file::Severity;
+use crate::data::Embedded;
 use crate::failure::{Failure, Result};
 use crate::globs::{self, Globs};
 use crate::model::Policy;
@@ -14,18 +15,10 @@ use crate::source::Located;
 use crate::syntax::typed;
 use crate::workspace::{Files, FolderLinks, Snapshot};
 
-const BUILT_IN_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
+const BUILT_IN_FILES: &[Embedded] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 
-/// Compiled on first use, and then kept for the next run of the same process.
-static BUILT_IN: LazyLock<Vec<LazyLock<Arc<Rule>, Box<dyn Fn() -> Arc<Rule> + Send>>>> = LazyLock::new(|| {
-    let lazy = |&(name, text): &'static (&str, &str)| -> Box<dyn Fn() -> _ + Send> {
-        // The text is fixed at compile time and tests load every rule, so no input can get to the panic.
-        Box::new(move || {
-            Arc::new(Rule::compile(name, Text::BuiltIn(text)).unwrap_or_else(|error| panic!("{name}: {error}")))
-        })
-    };
-    BUILT_IN_FILES.iter().map(|file| LazyLock::new(lazy(file))).collect()
-});
+/// Each is compiled on first use, and then kept for the next run of the same process.
+static BUILT_IN: [OnceLock<Arc<Rule>>; BUILT_IN_FILES.len()] = [const { OnceLock::new() }; _];
 
 pub struct Rules {
     /// Sorted by group and id.
@@ -34,7 +27,13 @@ pub struct Rules {
 
 impl Rules {
     pub fn built_in() -> Self {
-        Self { all: BUILT_IN.par_iter().map(|rule| (Arc::clone(rule), rule.level)).collect() }
+        // The text is fixed at compile time and tests load every rule, so no input can get to the panic.
+        let compile = |file: &'static Embedded| {
+            Rule::compile(file.name, Text::BuiltIn(file)).unwrap_or_else(|error| panic!("{}: {error}", file.name))
+        };
+        let rules =
+            BUILT_IN.par_iter().zip(BUILT_IN_FILES).map(|(kept, file)| kept.get_or_init(|| compile(file).into()));
+        Self { all: rules.map(|rule| (Arc::clone(rule), rule.level)).collect() }
     }
 
     pub fn load(snapshot: &Snapshot, policy: &Policy) -> Result<Self> {

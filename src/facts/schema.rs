@@ -103,6 +103,11 @@ pub trait Read {
     fn value(&self) -> Value<'_>;
 
     fn places(&self, _found: &mut Vec<Place>) {}
+
+    /// For keywords, and for true and false: one bit for each value that it holds, by the value's position.
+    fn bits(&self) -> u64 {
+        if let Value::Bool(flag) = self.value() { 1 << u8::from(flag) } else { 0 }
+    }
 }
 
 /// Declares a struct as a kind of fact. Its doc comments become the `explain --facts` page, and its first field
@@ -134,7 +139,8 @@ macro_rules! fact {
 
         impl $crate::facts::Fact for $type<'_> {
             fn field(&self, index: usize) -> Option<&dyn $crate::facts::Read> {
-                [$(&self.$field as &dyn $crate::facts::Read),+].get(index).copied()
+                let getters: &[fn(&Self) -> &dyn $crate::facts::Read] = &[$(|fact| &fact.$field),+];
+                getters.get(index).map(|get| get(self))
             }
         }
     };
@@ -183,6 +189,10 @@ impl<K: Keyword> Read for K {
     fn value(&self) -> Value<'_> {
         Value::Text(self.name().into())
     }
+
+    fn bits(&self) -> u64 {
+        1_u64.unbounded_shl(self.position() as u32)
+    }
 }
 
 /// A bare place reads as the text that is written there.
@@ -212,6 +222,10 @@ impl<T: Read> Read for Located<T> {
     fn places(&self, found: &mut Vec<Place>) {
         self.place.places(found);
     }
+
+    fn bits(&self) -> u64 {
+        self.value.bits()
+    }
 }
 
 impl<T: Typed> Typed for Option<T> {
@@ -226,6 +240,10 @@ impl<T: Read> Read for Option<T> {
     fn places(&self, found: &mut Vec<Place>) {
         self.iter().for_each(|inner| inner.places(found));
     }
+
+    fn bits(&self) -> u64 {
+        self.iter().fold(0, |bits, inner| bits | inner.bits())
+    }
 }
 
 impl<T: Typed> Typed for Vec<T> {
@@ -239,6 +257,10 @@ impl<T: Read> Read for Vec<T> {
 
     fn places(&self, found: &mut Vec<Place>) {
         self.iter().for_each(|inner| inner.places(found));
+    }
+
+    fn bits(&self) -> u64 {
+        self.iter().fold(0, |bits, inner| bits | inner.bits())
     }
 }
 

@@ -28,7 +28,7 @@ struct Table {
     purposes: BTreeMap<Purpose, String>,
 }
 
-static TABLE: LazyLock<Table> = LazyLock::new(|| data::load(include_str!("tools.toml")));
+static TABLE: LazyLock<Table> = LazyLock::new(|| data::table!("guard/tools"));
 
 pub fn purpose(tool: &str) -> Purpose {
     let bare = TABLE.namespaces.split(' ').find_map(|namespace| tool.strip_prefix(namespace)).unwrap_or(tool);

@@ -16,7 +16,7 @@ struct Words {
     reading_servers: String,
 }
 
-static WORDS: LazyLock<Words> = LazyLock::new(|| data::load(include_str!("mcp.toml")));
+static WORDS: LazyLock<Words> = LazyLock::new(|| data::table!("hosts/mcp"));
 
 /// What a tool's name says that it does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

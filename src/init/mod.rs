@@ -18,7 +18,7 @@ const TEAM_POLICY: &str = include_str!("team-policy.toml");
 
 /// The team's files by path, without the profiles of roles that Codex has already.
 pub fn team(setup: &Setup<'_>) -> Result<BTreeMap<String, String>> {
-    let mut files: BTreeMap<String, String> = data::load(include_str!("team.toml"));
+    let mut files: BTreeMap<String, String> = data::table!("init/team");
     files.insert(guard::HOOKS_FILE.into(), guard::with_hook(None)?);
     let is_there = |name: &str| setup.roles_named(name).any(|role| role.host == Host::Codex && role.scope.is_empty());
     files.retain(|path, _| paths::parent(path) != ".codex/agents" || !is_there(paths::stem(path)));

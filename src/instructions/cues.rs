@@ -28,7 +28,7 @@ struct Lists {
     path: Words,
 }
 
-static LISTS: LazyLock<BTreeMap<Cue, Lists>> = LazyLock::new(|| data::load(include_str!("cues.toml")));
+static LISTS: LazyLock<BTreeMap<Cue, Lists>> = LazyLock::new(|| data::table!("instructions/cues"));
 
 /// Most words are in no list, and one look tells.
 static ANY: LazyLock<Words> = LazyLock::new(|| {

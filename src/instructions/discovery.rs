@@ -22,7 +22,7 @@ pub struct Habits {
     pub budget: usize,
 }
 
-static HABITS: LazyLock<BTreeMap<Host, Habits>> = LazyLock::new(|| data::load(include_str!("hosts.toml")));
+static HABITS: LazyLock<BTreeMap<Host, Habits>> = LazyLock::new(|| data::table!("instructions/hosts"));
 
 pub fn habits(host: Host) -> &'static Habits {
     &HABITS[&host]

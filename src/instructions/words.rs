@@ -108,7 +108,7 @@ struct FileNames {
     samples: Words,
 }
 
-static FILE_NAMES: LazyLock<FileNames> = LazyLock::new(|| data::load(include_str!("files.toml")));
+static FILE_NAMES: LazyLock<FileNames> = LazyLock::new(|| data::table!("instructions/files"));
 
 pub fn extension(path: &str) -> Option<&str> {
     paths::file_name(path).rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|(_, extension)| extension)

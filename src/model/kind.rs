@@ -38,7 +38,7 @@ enum Word {
     Filler,
 }
 
-static TABLE: LazyLock<Table> = LazyLock::new(|| data::load(include_str!("kinds.toml")));
+static TABLE: LazyLock<Table> = LazyLock::new(|| data::table!("model/kinds"));
 
 static WORDS: LazyLock<FxHashMap<&str, Word>> = LazyLock::new(|| {
     let each = |lists: &'static BTreeMap<RoleKind, String>, word: fn(RoleKind) -> Word| {

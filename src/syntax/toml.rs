@@ -7,6 +7,46 @@ use crate::limits;
 use crate::source::Span;
 
 pub fn parse(text: &str) -> Result<Node, SyntaxError> {
+    around_long_string(text).map_or_else(|| whole(text), Ok)
+}
+
+/// A profile is mostly one plain string, which the parser would decode byte by byte. This parses the file without
+/// that text and puts it back. `None` unless the parser too finds a string there and nothing wrong.
+fn around_long_string(text: &str) -> Option<Node> {
+    const SHORTEST: usize = 256;
+    let opening = memchr::memchr2_iter(b'"', b'\'', text.as_bytes())
+        .find(|&at| matches!(text.as_bytes()[at..], [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..]))?;
+    let (head, rest) = text.split_at(opening + 3);
+    let quotes = &head[opening..];
+    let (body, tail) = rest.split_at(memchr::memmem::find(rest.as_bytes(), quotes.as_bytes())?);
+    // Without a branch, so that the compiler can test many bytes at once.
+    let is_special = |byte: u8| ((byte < b' ') & (byte != b'\n') & (byte != b'\t')) | (byte == b'\\') | (byte == 0x7F);
+    if body.len() < SHORTEST || body.bytes().fold(false, |found, byte| found | is_special(byte)) {
+        return None;
+    }
+    let mut root = whole(&[head, tail].concat()).ok()?;
+    let Value::Map(entries) = &mut root.value else { return None };
+    let is_emptied = |entry: &&mut Entry| entry.node.span == Span::new(opening, head.len() + quotes.len());
+    entries.iter_mut().find(is_emptied)?.node.value = Value::String(body.strip_prefix('\n').unwrap_or(body).to_owned());
+    make_room(&mut root, head.len(), body.len());
+    Some(root)
+}
+
+/// Moves the spans as inserting `length` bytes at `at` does.
+fn make_room(node: &mut Node, at: usize, length: usize) {
+    let moved = |offset: usize| if offset > at { offset + length } else { offset };
+    node.span = Span::new(moved(node.span.start), moved(node.span.end));
+    match &mut node.value {
+        Value::List(items) => items.iter_mut().for_each(|item| make_room(item, at, length)),
+        Value::Map(entries) => entries.iter_mut().for_each(|entry| {
+            entry.key_span = Span::new(moved(entry.key_span.start), moved(entry.key_span.end));
+            make_room(&mut entry.node, at, length);
+        }),
+        _ => {}
+    }
+}
+
+fn whole(text: &str) -> Result<Node, SyntaxError> {
     let document = Document::parse(text).map_err(|error| {
         let span = error.span().unwrap_or_default();
         if error.message().contains("recurs") {
@@ -71,6 +111,24 @@ mod tests {
         assert_eq!(&text[root.find(&["a", "b"]).unwrap().span().range()], "b = 1");
         assert_eq!(&text[root.entry("t").unwrap().span().range()], "[t]");
         assert_eq!(root.find(&["t", "list"]).unwrap().node.display(), "x, {y: true}");
+    }
+
+    #[test]
+    fn leaving_a_long_string_out_changes_nothing() {
+        let long = "Слово \"word\" it's\n".repeat(20);
+        let parts =
+            ["\"\"\"", "'''", "\"", "'", "\n", "\r\n", "\\", "# ", "\u{7}", "\nb = [1]\n", "\n[t]\nc = ", &long];
+        let (mut random, mut shortened) = (fastrand::Rng::with_seed(1), 0);
+        for _ in 0..5000 {
+            let quotes = parts[random.usize(..2)];
+            let mut some = || if random.bool() { parts[random.usize(..parts.len())] } else { "" };
+            let text = [some(), "a = ", some(), quotes, some(), &long, some(), quotes, some(), some()].concat();
+            if let Some(root) = around_long_string(&text) {
+                assert_eq!(whole(&text).ok(), Some(root), "{text}");
+                shortened += 1;
+            }
+        }
+        assert!(shortened > 200, "{shortened}");
     }
 
     #[test]

@@ -27,11 +27,20 @@ pub fn source_of(file: &File) -> Result<&Arc<Source>> {
     }
 }
 
-pub fn read<T: DeserializeOwned>(source: &Arc<Source>) -> Result<T> {
+/// A file that ships inside rolelint, as the build script left it. It has no spans, since no finding may point at it.
+pub fn built_in<T: DeserializeOwned>(json: &'static str) -> T {
+    reading(&Source::new(Source::BUILT_IN, ""), || crate::data::load(json))
+}
+
+fn reading<T>(source: &Arc<Source>, parse: impl FnOnce() -> T) -> T {
     let outer = READING.replace(Some(Arc::clone(source)));
-    let parsed = toml_edit::de::from_str(&source.text);
+    let parsed = parse();
     READING.set(outer);
-    parsed.map_err(|error| {
+    parsed
+}
+
+pub fn read<T: DeserializeOwned>(source: &Arc<Source>) -> Result<T> {
+    reading(source, || toml_edit::de::from_str(&source.text)).map_err(|error| {
         let place = source.place(error.span().unwrap_or_default());
         // serde words these as "unknown field `x`, expected one of `a`, `b`".
         let mut quoted = error.message().split('`').skip(1).step_by(2);
@@ -46,8 +55,11 @@ pub fn read<T: DeserializeOwned>(source: &Arc<Source>) -> Result<T> {
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Located<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let spanned = Spanned::<T>::deserialize(deserializer)?;
         let source = READING.with_borrow(Option::clone).ok_or_else(|| de::Error::custom("no file is being read"))?;
+        if source.path == Source::BUILT_IN {
+            return Ok(source.top().holding(T::deserialize(deserializer)?));
+        }
+        let spanned = Spanned::<T>::deserialize(deserializer)?;
         Ok(source.place(spanned.span()).holding(spanned.into_inner()))
     }
 }
@@ -121,8 +133,8 @@ impl<K: JsonSchema, V: JsonSchema> JsonSchema for Table<K, V> {
 /// For parts of a file whose shape depends on other parts, such as a rule's conditions.
 impl<'de> Deserialize<'de> for Node {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let spanned = Spanned::<Value>::deserialize(deserializer)?;
-        Ok(Self { span: spanned.span().into(), value: spanned.into_inner() })
+        let Located { value, place } = Located::deserialize(deserializer)?;
+        Ok(Self { span: place.span, value })
     }
 }
 
@@ -149,6 +161,10 @@ impl<'de> Visitor<'de> for AnyValue {
         Ok(Value::Integer(number))
     }
 
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<Value, E> {
+        i64::try_from(number).map(Value::Integer).map_err(E::custom)
+    }
+
     fn visit_str<E>(self, text: &str) -> Result<Value, E> {
         Ok(Value::String(text.to_owned()))
     }
@@ -158,8 +174,7 @@ impl<'de> Visitor<'de> for AnyValue {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
-        let entry =
-            |(key, node): (Spanned<String>, Node)| Entry { key_span: key.span().into(), key: key.into_inner(), node };
+        let entry = |(key, node): (Located<String>, Node)| Entry { key_span: key.place.span, key: key.value, node };
         let entries = std::iter::from_fn(|| map.next_entry().transpose()).map(|pair| pair.map(entry));
         entries.collect::<Result<_, _>>().map(Value::Map)
     }

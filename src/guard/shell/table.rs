@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::values::Argument;
 use crate::data;
 
-pub static TABLE: LazyLock<Table> = LazyLock::new(|| data::load(include_str!("table.toml")));
+pub static TABLE: LazyLock<Table> = LazyLock::new(|| data::table!("guard/shell/table"));
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]

@@ -14,7 +14,7 @@ use crate::model::{DefectKind, FileKind, Host, Limit, Outcome, Session};
 
 pub(super) const READER: Reader = Reader { markers: &[".claude"], borrows: &[], table: || &TABLE, read };
 
-static TABLE: LazyLock<HostTable> = LazyLock::new(|| data::load(include_str!("table.toml")));
+static TABLE: LazyLock<HostTable> = LazyLock::new(|| data::table!("hosts/claude/table"));
 
 pub(super) const AGENTS: &str = ".claude/agents";
 

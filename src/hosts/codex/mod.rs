@@ -22,7 +22,7 @@ use crate::model::{Host, InstructionSettings, Limit, Outcome, Session};
 
 pub(super) const READER: Reader = Reader { markers: &[".codex"], borrows: &[], table: || &TABLE, read };
 
-static TABLE: LazyLock<HostTable> = LazyLock::new(|| data::load(include_str!("table.toml")));
+static TABLE: LazyLock<HostTable> = LazyLock::new(|| data::table!("hosts/codex/table"));
 
 const CONFIG: &str = ".codex/config.toml";
 

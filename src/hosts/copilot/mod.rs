@@ -18,7 +18,7 @@ use crate::{data, paths};
 pub(super) const READER: Reader =
     Reader { markers: &[".github", ".vscode"], borrows: &[".claude"], table: || &TABLE, read };
 
-static TABLE: LazyLock<HostTable> = LazyLock::new(|| data::load(include_str!("table.toml")));
+static TABLE: LazyLock<HostTable> = LazyLock::new(|| data::table!("hosts/copilot/table"));
 
 const AGENTS: &str = ".github/agents";
 const SETTINGS: &str = ".vscode/settings.json";

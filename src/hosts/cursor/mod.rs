@@ -18,7 +18,7 @@ use crate::{data, paths};
 
 pub(super) const READER: Reader = Reader { markers: &[".cursor"], borrows: &[".claude"], table: || &TABLE, read };
 
-static TABLE: LazyLock<HostTable> = LazyLock::new(|| data::load(include_str!("table.toml")));
+static TABLE: LazyLock<HostTable> = LazyLock::new(|| data::table!("hosts/cursor/table"));
 
 const AGENTS: &str = ".cursor/agents";
 const CLI: &str = ".cursor/cli.json";

@@ -14,7 +14,7 @@ use crate::model::{Control, Effect, Host, Outcome, Reach, Session};
 
 pub(super) const READER: Reader = Reader { markers: &[".gemini"], borrows: &[], table: || &TABLE, read };
 
-static TABLE: LazyLock<HostTable> = LazyLock::new(|| data::load(include_str!("table.toml")));
+static TABLE: LazyLock<HostTable> = LazyLock::new(|| data::table!("hosts/gemini/table"));
 
 fn read(site: &Site<'_>) -> Option<Session> {
     let mut session = Session::new(Host::Gemini, site.scope);

@@ -20,7 +20,7 @@ use crate::{data, paths};
 pub(super) const READER: Reader =
     Reader { markers: &[".opencode", "opencode.json", "opencode.jsonc"], borrows: &[], table: || &TABLE, read };
 
-static TABLE: LazyLock<HostTable> = LazyLock::new(|| data::load(include_str!("table.toml")));
+static TABLE: LazyLock<HostTable> = LazyLock::new(|| data::table!("hosts/opencode/table"));
 
 const CONFIGS: [&str; 4] = ["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"];
 

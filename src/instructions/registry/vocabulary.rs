@@ -48,7 +48,7 @@ pub struct Handoffs {
     pub joiners: Words,
 }
 
-pub static WORDS: LazyLock<Vocabulary> = LazyLock::new(|| data::load(include_str!("words.toml")));
+pub static WORDS: LazyLock<Vocabulary> = LazyLock::new(|| data::table!("instructions/registry/words"));
 
 const MARKUP: [char; 10] = ['`', '*', '_', '@', '"', '\'', '«', '»', ' ', '.'];
 

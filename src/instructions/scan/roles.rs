@@ -34,7 +34,7 @@ struct Vocabulary {
     joiners: Words,
 }
 
-static WORDS: LazyLock<Vocabulary> = LazyLock::new(|| data::load(include_str!("roles.toml")));
+static WORDS: LazyLock<Vocabulary> = LazyLock::new(|| data::table!("instructions/scan/roles"));
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Marking {

@@ -145,7 +145,7 @@ impl Policy {
                 *own = default;
             }
         }
-        let defaults: Self = typed::read(&Source::new(Source::BUILT_IN, include_str!("defaults.toml")))?;
+        let defaults: Self = typed::built_in(crate::data::json!("model/policy/defaults"));
         fill(&mut self.max_subagents, defaults.max_subagents);
         fill(&mut self.routing, defaults.routing);
         fill(&mut self.rule_dirs, defaults.rule_dirs);
