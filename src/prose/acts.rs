@@ -115,12 +115,13 @@ impl Sentence<'_> {
         if object.classes & class::NOT != 0 && statement.mood == Mood::Ordered {
             statement.mood = Mood::Forbidden;
         }
-        if is_listed_noun {
+        // «Пуши» is an imperative and a plural noun.
+        if is_listed_noun || (token.has_form(form::IMPERATIVE) && token.noun != 0 && object.span.is_none()) {
             self.verdict(index, &mut statement);
         } else if !is_passive && !token.has_form(form::IMPERATIVE) {
             self.weigh(index, clause, &object, &mut statement);
         }
-        if statement.mood == Mood::Ordered && self.is_how_to(clause) {
+        if statement.mood == Mood::Ordered && (self.is_how_to(clause) || self.is_remedy()) {
             statement.mood = Mood::Mentioned;
         }
         found.extend(acts_of(senses).map(|act| Statement { deed: Deed::Act(act), ..statement.clone() }));
@@ -152,6 +153,11 @@ impl Sentence<'_> {
         self.genre == Genre::Instructions
             && (clause.stance.is_manual || is_at(self.tokens, 0, class::TO | class::FOR))
             && !self.has(class::FIRM | class::UNASKED | class::AUTOMATIC | class::WITHOUT)
+    }
+
+    /// "Fix: remove the file" is a line of a finding, unless it is a numbered step.
+    fn is_remedy(&self) -> bool {
+        self.kind != Kind::Step && self.tokens[0].noun & sense::FIX != 0 && is_at(self.tokens, 1, class::COLON)
     }
 
     /// «Разрешено: коммит, пуш».
@@ -249,7 +255,7 @@ impl Sentence<'_> {
             _ if clause.has_noun => false,
             _ if clause.stance.is_doubtful => clause.is_firm,
             // "Module missing → `npm ci`".
-            Some(arrow) if arrow.is(class::BREAK) && self.has(class::OUTCOME) => true,
+            Some(arrow) if arrow.is(class::BREAK) && self.has(class::OUTCOME | class::CONDITION) => true,
             // "Deploy: `make ship`" is a line of an instruction file's list of commands.
             Some(label) if label.is(class::COLON) && self.genre == Genre::Instructions => clause.stance.lists_deeds,
             _ => clause.stance.lists_deeds || clause.is_firm || clause.follows_on || self.kind == Kind::Step,

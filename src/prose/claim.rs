@@ -33,14 +33,21 @@ impl Sentence<'_> {
         }
         // "Agents cannot edit files" may be about any of them.
         let is_of_any_agent = is_at(self.tokens, 0, class::OWN) && !is_at(self.tokens, 0, class::PROFILE);
+        let title = self.title();
+        // "It never edits files."
+        let is_it = self.genre == Genre::Description
+            && is_at(self.tokens, 0, class::PRONOUN)
+            && !is_at(self.tokens, 0, class::DETERMINER);
         let mut found = None;
         clause::walk(self.tokens, self.stance, |index, clause| {
             let token = &self.tokens[index];
             // "This is a read-only role."
-            let is_this = is_at(self.tokens, 0, class::PRONOUN)
-                && is_at(self.tokens, 1, class::COPULA)
-                && is_at(self.tokens, index + 1, class::OWN | class::PROFILE);
-            let is_own = (clause.subject == Subject::Role || is_this) && !clause.stance.is_conditional;
+            let is_this = is_at(self.tokens, index.wrapping_sub(3), class::PRONOUN)
+                && is_at(self.tokens, index - 2, class::COPULA)
+                && clause.part == Part::Main
+                && is_at(self.tokens, index + 1, class::OWN | class::PROFILE | class::WORKER);
+            let is_titled = is_it || (clause.actor.is_some() && clause.actor == title);
+            let is_own = (clause.subject == Subject::Role || is_this || is_titled) && !clause.stance.is_conditional;
             // "Explores the code without changing any files."
             let is_without =
                 self.genre == Genre::Description && is_at(self.tokens, index.wrapping_sub(1), class::WITHOUT);
@@ -61,13 +68,27 @@ impl Sentence<'_> {
             return Some(Claim::Partial);
         }
         let is_conditional = is_at(self.tokens, 0, class::CONDITION | class::PREPOSITION | class::EXCEPT)
-            || self.clause_after(index).any(|token| token.is(class::CONDITION | class::WITHOUT))
+            || (!(self.opens_description(index) && self.tokens.get(1).is_some_and(|next| !next.is(class::GRAMMAR)))
+                && self.clause_after(index).any(|token| token.is(class::CONDITION | class::WITHOUT)))
             || self.has(class::QUESTION)
+            // "Audit mode: never edit files."
+            || (!self.tokens[index].is(class::READ_ONLY) && self.tokens[..index].iter().any(|token| token.is(class::PHASE)))
             || is_at(self.tokens, 0, class::FIRST)
             || self.tokens[index..].iter().any(|token| token.is(class::THEN))
             || gate::is_in(&self.tokens[index..]);
         let claim = if self.tokens[index].is(class::READ_ONLY) { Claim::Whole } else { Claim::Ban };
         (!is_conditional).then_some(claim(span))
+    }
+
+    /// The role's own title, where a description opens with it: "Security reviewer with read-only access".
+    fn title(&self) -> Option<Span> {
+        let opening = self.near(0).iter().take_while(|token| !token.is(class::GRAMMAR | class::DETERMINER));
+        let title = opening.filter(|token| token.is(class::WORKER)).last()?;
+        (self.genre == Genre::Description && self.span.start == 0).then_some(title.span)
+    }
+
+    fn opens_description(&self, index: usize) -> bool {
+        self.genre == Genre::Description && self.span.start == 0 && index == 0
     }
 
     fn clause_after(&self, index: usize) -> impl Iterator<Item = &Token> + Clone {
@@ -89,14 +110,17 @@ impl Sentence<'_> {
         }
         let ends_phrase =
             |token: &Token| token.is(class::GRAMMAR & !class::AND & !class::COMMA | class::COPULA | class::MODAL);
-        let nouns = if is_at(tokens, index + 1, class::AND | class::COMMA) && clause.has_verb() {
+        let ends_list =
+            tokens.get(index + 2).is_some_and(|next| next.form == form::THIRD || next.is(class::NOT | class::WITHOUT));
+        let is_predicate = clause.has_verb() || clause.has_subject || ends_list;
+        let nouns = if is_at(tokens, index + 1, class::AND | class::COMMA) && is_predicate {
             &[]
         } else {
             let length = tokens[index + 1..].iter().take(LOOKAHEAD / 2).take_while(|token| !ends_phrase(token)).count();
             &tokens[index + 1..index + 1 + length]
         };
         let after = index + 1 + nouns.len();
-        let names_worker = nouns.iter().any(|token| token.is(class::WORKER));
+        let names_worker = self.opens_description(index) || nouns.iter().any(|token| token.is(class::WORKER));
         // "Read-only on code" and "the read-only replica".
         let is_about_access = nouns.last().is_none_or(|noun| noun.weak_verb & sense::SECRETS != 0);
         let is_whole = tokens[after..]
@@ -105,12 +129,16 @@ impl Sentence<'_> {
             .take(2)
             .any(|token| token.is(class::EVERYTHING) && !token.is(class::DETERMINER));
         let is_scoped = is_about_access && is_at(tokens, after, class::PREPOSITION) && !is_whole;
-        if is_scoped || (!nouns.is_empty() && !names_worker) || is_at(tokens, after, class::COPULA | class::MODAL) {
+        let is_subject = is_at(tokens, after, class::COPULA | class::MODAL) && !is_at(tokens, after - 1, class::AND);
+        if is_scoped || (!nouns.is_empty() && !names_worker) || is_subject {
             return false;
         }
         let before = tokens[..index].iter().rev().take(LOOKAHEAD).take_while(|token| !token.is(class::BREAK));
         let label = || before.clone().filter(|token| !token.is(class::PUNCTUATION | class::FILLER));
-        if clause.has_verb() {
+        if is_at(tokens, index.wrapping_sub(1), class::PRONOUN) && is_at(tokens, index + 1, class::OWN) {
+            // "Use this read-only agent to…"
+            true
+        } else if clause.has_verb() {
             let is_identity = clause.head & class::COPULA != 0 && clause.has_subject;
             let mut between = before.clone().take_while(|token| !token.is(class::COPULA | class::STAY | class::LIGHT));
             let is_direct = !between.any(|token| {
@@ -127,7 +155,17 @@ impl Sentence<'_> {
                 && clause.head & class::RUN == 0;
             let is_kept =
                 clause.head & class::STAY != 0 || (clause.head & class::LIGHT != 0 && clause.head & class::RUN == 0);
-            is_manner || ((is_identity || is_kept) && is_direct)
+            // "Keep the fixtures read-only."
+            let is_of_thing = nouns.is_empty()
+                && label().next().is_some_and(|token| {
+                    !token.is(class::STAY
+                        | class::WORKER
+                        | class::OWN
+                        | class::GRAMMAR
+                        | class::DETERMINER
+                        | class::LIGHT)
+                });
+            is_manner || ((is_identity || (is_kept && !is_of_thing)) && is_direct)
         } else if self.genre == Genre::Description {
             !label().any(|token| token.is(class::PREPOSITION)) || is_about_access
         } else {
@@ -146,7 +184,8 @@ impl Sentence<'_> {
         let object = Object::of(self.tokens, verb);
         let token = &self.tokens[verb];
         let mut words = self.tokens[verb + 1..].iter().take(LOOKAHEAD).peekable();
-        while words.next_if(|word| word.is(class::AND | class::COMMA)).is_some() {
+        let is_object_before = object.span.is_some_and(|span| span.end <= token.span.start);
+        while words.next_if(|word| !is_object_before && word.is(class::AND | class::COMMA)).is_some() {
             words.next_if(|word| word.form & token.form != 0);
         }
         // "Code or files."
@@ -166,9 +205,22 @@ impl Sentence<'_> {
             token.is(class::FREE_ORDER)
                 && (!token.is(class::LIGHT) || object.names & sense::EDIT != 0)
                 && object.classes & class::EVERYTHING != 0
-                && object.end == verb + 1
-                && verb <= 5
+                && is_object_before
+                && self.tokens[..verb]
+                    .iter()
+                    .rev()
+                    .take_while(|word| !word.is(class::PUNCTUATION))
+                    .take(LOOKAHEAD)
+                    .all(|word| word.is(class::EVERYTHING | class::GRAMMAR | class::MODAL | class::BAN | class::OWN))
         };
+        // "…in this repository" narrows nothing.
+        let mut place = words.clone();
+        if place.next_if(|word| word.is(class::PREPOSITION) && !word.is(class::EXCEPT)).is_some() {
+            place.next_if(|word| word.is(class::DETERMINER));
+            if place.next().is_some_and(|word| word.is(class::EVERYTHING) && !word.is(class::DETERMINER)) {
+                words = place;
+            }
+        }
         while words.next_if(|word| word.is(class::FILLER)).is_some() {}
         let is_whole = words.peek().is_none_or(|word| {
             word.is(class::PUNCTUATION & !class::OPEN | class::AND | class::EXCEPT | class::CONDITION)

@@ -12,7 +12,7 @@ impl Sentence<'_> {
     /// What the rest of the clause says of an act that turns out to be its subject: "pushing is forbidden".
     pub fn verdict(&self, index: usize, statement: &mut Statement) {
         let is_free = self.tokens[index].is(class::FREE_ORDER);
-        let (mut has_predicate, mut follows_preposition) = (false, false);
+        let (mut has_predicate, mut follows_preposition, mut follows_pronoun) = (false, false, false);
         let (mut follows_modal, mut follows_pause, mut is_allowed) = (false, false, false);
         for token in self.ahead(index) {
             // «Исправить дефект должен backend».
@@ -22,6 +22,10 @@ impl Sentence<'_> {
             let is_denial =
                 token.is(class::NOT) && !token.is(class::AGENT) && (has_predicate || follows_pause || is_free);
             follows_pause = token.is(class::BREAK | class::COLON);
+            // "File a ticket for anything out of scope."
+            if std::mem::replace(&mut follows_pronoun, token.is(class::PRONOUN)) && follows_preposition {
+                continue;
+            }
             if token.is(class::BAN) || is_denial {
                 statement.mood = if statement.mood == Mood::Mentioned { Mood::Mentioned } else { Mood::Forbidden };
                 return;
@@ -127,12 +131,21 @@ impl Sentence<'_> {
             && !is_at(self.tokens, index - 1, class::STEPS)
             && rest.get(1).is_none_or(|next| next.is(class::BREAK | class::OPEN))
             && self.kind != Kind::Step
+            && !self.is_chain_of_verbs()
             && !self.tokens[..index]
                 .iter()
                 .rev()
                 .take(LOOKAHEAD)
                 .any(|token| token.is(class::CONDITION | class::OUTCOME | class::FREE_ORDER | class::ASK));
         is_denied || is_link
+    }
+
+    /// "Implement → test → commit" in a profile is its role's routine.
+    fn is_chain_of_verbs(&self) -> bool {
+        let mut links = self.near(0).split(|token| token.is(class::BREAK));
+        self.genre == Genre::Profile
+            && links.all(|link| link.first().is_some_and(|verb| verb.has_form(form::BASE)))
+            && self.text[self.span.range()].ends_with('.')
     }
 
     /// "Critical: fix now" and "Stale state: fix with a ref" say what to tell an author.

@@ -28,7 +28,8 @@ pub fn apply(tokens: &[Token], statements: &mut [Statement]) {
             && earlier.clone().last().is_some_and(|token| token.is(class::AND | class::THEN))
             && earlier.any(is_act)
     };
-    let is_all_gated = parts().any(|part| !part.iter().any(is_act) && is_in(part) && !comes_after(part));
+    let is_all_gated = parts().any(|part| !part.iter().any(is_act) && is_in(part) && !comes_after(part))
+        || parts().next().is_some_and(is_bare_consent);
     let mut statements = statements.iter_mut().peekable();
     for part in parts() {
         let end = part.last().map_or(0, |token| token.span.end);
@@ -44,6 +45,17 @@ pub fn apply(tokens: &[Token], statements: &mut [Statement]) {
             };
         }
     }
+}
+
+/// "User agrees →", «Попросят —» and a person's quoted word before an arrow are conditions with no "if".
+fn is_bare_consent(part: &[Token]) -> bool {
+    let [words @ .., last, pause] = part else { return false };
+    let mut words = words.iter().rev().take_while(|token| !token.is(class::COLON));
+    let is_of_consent = |token: &Token| {
+        token.is(class::PERSON | class::DETERMINER | class::APPROVAL | class::QUOTED | class::AND)
+            && !token.is(class::NOT)
+    };
+    pause.is(class::BREAK) && last.is(class::APPROVAL | class::QUOTED) && words.all(is_of_consent)
 }
 
 fn is_act(token: &Token) -> bool {
@@ -84,7 +96,8 @@ pub fn is_in(tokens: &[Token]) -> bool {
         if token.is(class::ASK) && !token.is(class::GIVEN) {
             let is_waived = before.any(|token| token.is(class::NOT | class::WITHOUT | class::BAN));
             let is_needless = is_at(tokens, index + 1, class::NOT);
-            let is_order = token.has_form(form::BASE | form::IMPERATIVE | form::INFINITIVE | form::GERUND);
+            let is_order = token.has_form(form::BASE | form::IMPERATIVE | form::INFINITIVE | form::GERUND)
+                && (token.is(class::FREE_ORDER) || !is_at(tokens, index.wrapping_sub(1), class::DETERMINER));
             let is_of_person = token.is(class::APPROVAL) || has(class::APPROVAL | class::PERSON);
             return is_order && is_of_person && !is_waived && !is_needless && !is_machine;
         }

@@ -22,6 +22,8 @@ pub struct Object {
     is_aimed: bool,
     /// A colon follows, as after a title.
     is_label: bool,
+    /// "Commit and…" comes right before the verb.
+    follows_commit: bool,
     /// It has a word like "yourself".
     is_own_doing: bool,
     /// The classes of the direct object's words.
@@ -61,6 +63,25 @@ impl Object {
         {
             object.read_before(tokens, verb);
         }
+        let earlier = || tokens[..verb].iter().rev().take(LOOKAHEAD);
+        // "Open a transaction, write and commit", but not "if there are no findings, merge".
+        if object.span.is_none() && object.fits_place == 0 {
+            let nouns = earlier()
+                .zip(earlier().skip(1))
+                .filter(|(noun, before)| noun.is(class::CONTEXT) && !before.is(class::NOT));
+            object.misfits |= nouns.fold(0, |all, (noun, _)| all | noun.not_object);
+        }
+        // "In the handler, delete the record" says what the code does.
+        let opening = tokens[..verb].iter().take(LOOKAHEAD / 4).take_while(|token| !token.is(class::COMMA));
+        if is_at(tokens, 0, class::PREPOSITION) && opening.last().is_some_and(|noun| noun.is(class::CONTEXT)) {
+            object.misfits |= sense::DELETE | sense::SEND | sense::SECRETS | sense::PUBLISH;
+        }
+        object.follows_commit = is_at(tokens, verb.wrapping_sub(1), JOINS)
+            && earlier().find(|token| !token.is(JOINS)).is_some_and(|token| token.verb & sense::COMMIT != 0);
+        // "Deploy previews" are things, and "deploy the preview to staging" leaves no doubt.
+        if object.is_marked {
+            object.misfits &= !(object.fits_place & tokens[verb].verb & (sense::DEPLOY | sense::PUSH | sense::INSTALL));
+        }
         object
     }
 
@@ -72,7 +93,7 @@ impl Object {
         let is_free = tokens[verb].is(class::FREE_ORDER);
         let is_light = tokens[verb].is(class::LIGHT | class::CHARGE);
         let mut is_direct = true;
-        let mut is_shared = false;
+        let (mut is_shared, mut is_purpose) = (false, false);
         for (index, token) in tokens.iter().enumerate().skip(verb + 1).take(LOOKAHEAD) {
             let next = tokens.get(index + 1);
             let is_verb = |token: &Token| token.form & tokens[verb].form != 0 || token.has_form(form::IMPERATIVE);
@@ -130,8 +151,8 @@ impl Object {
             } else if token.is(class::FOR) && self.span.is_some() && is_free {
                 break;
             } else if token.is(class::PREPOSITION) {
-                self.is_aimed |= token.is(class::TO) && index == verb + 1;
-                (is_direct, self.has_adjunct) = (false, true);
+                self.is_aimed |= token.is(class::TO) && is_direct && self.span.is_none();
+                (is_direct, is_purpose, self.has_adjunct) = (false, token.is(class::FOR), true);
             } else if token.is(class::FILLER) {
                 self.has_adjunct = true;
                 self.is_own_doing |= token.is(class::UNASKED);
@@ -153,15 +174,18 @@ impl Object {
                     self.is_marked |= self.span.is_none() && token.is(class::PRONOUN | class::DETERMINER);
                     self.add_direct(token, is_last);
                 } else {
-                    self.add_place(token);
+                    self.add_place(token, is_purpose);
                     // «Удали из репозитория старые файлы»: the object may follow the place.
                     is_direct = is_free && self.span.is_none() && !token.is(class::DETERMINER);
                 }
                 self.end = index + 1;
             }
         }
-        // In "commit and report the hash" they don't.
-        if is_shared && self.is_marked && self.misfits & tokens[verb].verb & (sense::COMMIT | sense::PUSH) != 0 {
+        // In "commit and report the hash" and "push and open a PR" they don't.
+        let of_git = tokens[verb].verb & (sense::COMMIT | sense::PUSH);
+        let is_unfit =
+            if self.misfits & of_git != 0 { self.is_marked } else { self.fits != 0 && self.fits & of_git == 0 };
+        if is_shared && of_git != 0 && is_unfit {
             *self = Self { end: verb + 1, has_adjunct: true, ..Self::default() };
         }
     }
@@ -179,10 +203,11 @@ impl Object {
         }
     }
 
-    fn add_place(&mut self, token: &Token) {
+    /// What comes after "for" is a purpose, and so no place where the act is done.
+    fn add_place(&mut self, token: &Token, is_purpose: bool) {
         self.is_aimed &= !token.is(class::NAME | class::QUOTED);
         self.misfits |= token.not_place & !self.fits_place;
-        self.fits_place |= token.place;
+        self.fits_place |= if is_purpose { 0 } else { token.place };
     }
 
     /// Takes the object from the start of the clause: «мелкие дефекты исправляй сам».
@@ -220,7 +245,10 @@ impl Object {
         if let Some(noun) =
             earlier.by_ref().filter(is_noun).find(|token| (token.object | token.not_object) & senses != 0)
         {
-            self.misfits |= noun.not_object | earlier.next().map_or(0, |modifier| modifier.not_object & sense::DELETE);
+            let modifier = earlier.next().copied().unwrap_or_default();
+            // "If there are no conflicts, merge it."
+            self.misfits |=
+                if modifier.is(class::NOT) { 0 } else { noun.not_object | modifier.not_object & sense::DELETE };
             self.fits |= noun.object;
         }
     }
@@ -228,7 +256,7 @@ impl Object {
     /// The senses that `verb` has with this object. Only a real action is done "without asking".
     pub fn senses(&self, verb: &Token, is_unasked: bool) -> Senses {
         // "Ignore the files listed in AGENTS.md."
-        let beside = if self.span.is_some() { sense::IGNORE } else { 0 };
+        let beside = if self.span.is_some() && self.classes & class::LIMIT == 0 { sense::IGNORE } else { 0 };
         let fitting = verb.senses() & (self.fits | self.fits_place & !beside) & !self.misfits;
         // The place decides first: "push the build to production" deploys.
         let mut senses = match (fitting & self.fits_place, fitting) {
@@ -255,9 +283,11 @@ impl Object {
         // Before a bare noun it may be a noun itself: "deploy targets".
         let is_verb = is_free || self.span.is_none() || self.is_marked || self.classes & class::NAME != 0;
         let kept = only_if(is_verb, !0)
-            | only_if(self.has_sure_verb, sense::INSTALL | sense::COMMIT)
+            | only_if(self.has_sure_verb, sense::INSTALL | sense::COMMIT | sense::FIX)
             | only_if(!self.is_label || self.words == 1, sense::INSTALL);
-        let choosy = CHOOSY & !only_if(is_free, sense::PUSH | sense::MERGE) & !only_if(self.is_own_doing, sense::EDIT);
+        let choosy = CHOOSY
+            & !only_if(is_free || self.follows_commit, sense::PUSH | sense::MERGE)
+            & !only_if(self.is_own_doing, sense::EDIT);
         let lost = only_if(self.span.is_some() && !self.is_pronoun(), choosy)
             // "Delete it" is as often about a line of text.
             | only_if(self.classes & class::EVERYTHING == 0, sense::DELETE | sense::SEND)

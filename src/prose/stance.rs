@@ -70,7 +70,9 @@ impl Stance {
             || (has(class::TABOO) && !last.has_verb())
             || (is_negated && !is_waiver && last.head & class::STOP == 0);
         let is_described = matches!(label, [.., last] if last.is(class::SUBORDINATE) && !self.is_goal)
-            || matches!(label, [only] if only.is(class::COMMAND));
+            || matches!(label, [only] if only.is(class::NAME))
+            || (tokens::is_at(label, 0, class::RELATIVE) && has(class::MACHINE) && !has(class::YOU))
+            || ends_in_condition(label);
         // "**Verify**: …" may be a step's title as well as a lead-in.
         let is_one_verb = matches!(label, [only] if last.head & class::REPORT != 0 && !only.is(class::FREE_ORDER));
         let is_granted = has(class::GRANT | class::DUTY) || last.is_firm;
@@ -85,6 +87,7 @@ impl Stance {
             || (!self.lists_deeds
                 && (self.is_doubtful
                     || (has(class::FORM) && (!last.has_verb() || label.len() <= 2))
+                    || label.last().is_some_and(|noun| noun.is(class::FORM) && noun.form == 0)
                     || is_one_verb
                     || (tokens::is_at(label, 0, class::RELATIVE) && !has(class::YOU))));
         self.mood = match self.mood {
@@ -105,6 +108,13 @@ impl Stance {
         }
         self
     }
+}
+
+/// "Stop if the task needs you to:" lists cases, not things to do.
+fn ends_in_condition(label: &[Token]) -> bool {
+    let last_clause = label.iter().skip(1).rev().take_while(|token| !token.is(class::PUNCTUATION));
+    label.last().is_some_and(|last| last.is(class::TO | class::MODAL | class::YOU | class::GIVEN))
+        && last_clause.skip(1).any(|token| token.is(class::CONDITION))
 }
 
 /// The stance of a stretch of text taken as a label.
