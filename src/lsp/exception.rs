@@ -8,7 +8,7 @@ use crate::source::{Encoding, Source, Span};
 use crate::syntax::comments::{self, Syntax};
 use crate::syntax::edit::{self, Editor, Splice};
 
-const REASON: &str = "TODO: say why";
+const REASON: &str = "FIXME: give the reason";
 
 /// A finding on more lines than this is better excepted once, in the policy.
 const MOST_COMMENTS: usize = 5;
@@ -47,8 +47,8 @@ fn comment_for(source: &Arc<Source>, line: Span, comment: &str) -> Option<Splice
         above(format!("<!-- {comment} -->")),
     ];
     if text.trim_end() == "---" {
-        // Front matter must open the file, so nothing but the policy can except a finding on its first line.
-        candidates.clear();
+        // Front matter must open the file, so there a comment covers the line above it too.
+        candidates = vec![(line.end, format!("{end}# {comment}"))];
     }
     let parsed = parses(source);
     let mut splices = candidates.into_iter().map(|(at, text)| Splice { place: source.place(at..at), text });

@@ -24,11 +24,6 @@ impl Document {
         if self.text.starts_with(BOM) { BOM } else { "" }
     }
 
-    /// The text in which spans count.
-    pub fn body(&self) -> &str {
-        &self.text[self.mark().len()..]
-    }
-
     pub fn span(&self, range: Range, unit: Unit) -> Span {
         let (span, mark) = (Lines::new(&self.text, unit).span(range), self.mark().len());
         Span::new(span.start.saturating_sub(mark), span.end.saturating_sub(mark))
