@@ -137,3 +137,29 @@ pub fn policy_of(standard: Option<&Standard>) -> Option<&Policy> {
     static BUILT_IN: LazyLock<Option<Policy>> = LazyLock::new(|| Policy::built_in().ok());
     standard.map(|standard| &standard.policy).or_else(|| BUILT_IN.as_ref())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_keystroke_parses_only_its_own_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let project = Project::find(folder.path()).unwrap();
+        let paths = [".codex/agents/a.toml", ".codex/agents/b.toml", "AGENTS.md"];
+        let text = |path: &str| format!("name = '{path}'\ndescription = 'Works.'\ndeveloper_instructions = 'Work.'\n");
+        project.write_all(paths.iter().map(|path| (*path, text(path))).collect()).unwrap();
+        let mut analysis = Analysis::new(project);
+        let readings = |analysis: &mut Analysis| -> Vec<_> {
+            analysis.check(|_| {});
+            let setup = analysis.setup().unwrap();
+            let of_roles = setup.roles().map(|role| role.instructions.clone().unwrap());
+            of_roles.chain(setup.instructions.files.iter().map(|file| Arc::clone(&file.writing))).collect()
+        };
+        analysis.set_text(paths[0], Some(text(paths[0])));
+        let before = readings(&mut analysis);
+        analysis.edit(paths[0], text("other"));
+        let kept: Vec<_> = before.iter().zip(readings(&mut analysis)).map(|(a, b)| Arc::ptr_eq(a, &b)).collect();
+        assert_eq!(kept, [false, true, true]);
+    }
+}
