@@ -122,3 +122,12 @@ fn an_exception_for_a_rule_that_is_off_is_not_unused() {
     let profile = claude("model: opus # rolelint: allow(pinned-model) -- agreed");
     assert_eq!(rules(&[("rolelint.toml", "rules.pins = 'off'"), (".claude/agents/writer.md", &profile)]), NOTHING);
 }
+
+#[test]
+fn the_words_of_a_reason_are_not_read_as_part_of_the_text() {
+    let comment = "<!-- rolelint: allow(broken-reference) -- optional, will be created later -->";
+    for text in [format!("See [here](gone.md) {comment}"), format!("{comment}\nSee [here](gone.md)")] {
+        let report = common::report(&[("AGENTS.md", &text)]);
+        assert_eq!((report.findings.len(), report.excepted), (0, 1), "{text}");
+    }
+}

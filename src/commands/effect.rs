@@ -82,6 +82,9 @@ impl<'c> Judge<'c> {
     }
 
     pub fn line(&mut self, line: &Line, depth: usize) {
+        if line.is_over_limit {
+            return self.give_up();
+        }
         let mut downloads = false;
         for command in &line.commands {
             let argv = command.argv();

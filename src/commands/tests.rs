@@ -256,3 +256,11 @@ fn long_chains_end() {
     assert_eq!(commands.actions(&words(&format!("{}git push", "sudo ".repeat(60)))), [Action::Push]);
     assert_eq!(named(commands.actions(&words(&format!("{}ls", "sudo ".repeat(5_000))))), ALL);
 }
+
+#[test]
+fn a_line_past_the_limits_never_counts_as_harmless() {
+    let deep = format!("{}git push{}", "( ".repeat(100), " )".repeat(100));
+    for line in [deep, format!("{}git push", "a && ".repeat(50_000))] {
+        assert!(Commands::new(&[], &[]).actions_in_line(&line).contains(&Action::Push));
+    }
+}

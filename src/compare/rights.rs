@@ -49,7 +49,7 @@ impl Agent<'_> {
     }
 
     fn rules(&self) -> &[CommandRule] {
-        if self.rights.shell.is_open() { &self.rights.commands.rules } else { &[] }
+        if self.rights.shell.is_open() { self.rights.commands.rules() } else { &[] }
     }
 
     /// The grants of a capability that don't come from the shell.

@@ -51,6 +51,9 @@ impl Keys {
     }
 }
 
+/// A file with more faults than this is no matter of spelling.
+const MOST_SUGGESTIONS: usize = 50;
+
 struct Walk<'a> {
     types: &'static FxHashMap<&'static str, &'static str>,
     document: &'a Document,
@@ -75,7 +78,8 @@ impl<'a> Walk<'a> {
                 Some(types) => self.value(entry, types),
                 None if is_closed => {
                     let siblings = self.types.keys().filter_map(|key| key.strip_prefix(&self.pattern[..above]));
-                    let meant = closest(&entry.key, siblings.filter(|key| !key.contains('.')));
+                    let search = || closest(&entry.key, siblings.filter(|key| !key.contains('.')));
+                    let meant = (self.found.len() < MOST_SUGGESTIONS).then(search).flatten();
                     self.report(DefectKind::UnknownKey, entry, meant.map(str::to_owned));
                 }
                 None => {}

@@ -119,6 +119,8 @@ fn of_sentence(text: &str, mention: Span) -> Cues {
     let after = &text[mention.end..text.floor_char_boundary(mention.end + SENTENCE_REACH)];
     let before = &before[sentence_start(before)..];
     let after = &after[..breaks(after).next().unwrap_or(after.len())];
+    // A comment beside the sentence, such as an exception with its reason, is no part of it.
+    let (before, after) = (before.rsplit("-->").next().unwrap_or(before), after.split("<!--").next().unwrap_or(after));
     let mut cues = Cues::default();
     cues.add_governing(before);
     for part in [before, after] {

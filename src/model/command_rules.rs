@@ -1,13 +1,17 @@
 //! A host's permission rules for shell commands, in one form for all hosts.
 
+use std::sync::OnceLock;
+
 use regex::Regex;
+use rustc_hash::FxHashMap;
 
 use super::{Access, Action, Grant, Via};
 use crate::source::Located;
 
 #[derive(Debug, Clone)]
 pub struct CommandRules {
-    pub rules: Vec<CommandRule>,
+    rules: Vec<CommandRule>,
+    index: OnceLock<Index>,
     pub precedence: Precedence,
     /// What happens to a command that no rule matches.
     pub otherwise: Grant,
@@ -15,6 +19,13 @@ pub struct CommandRules {
     pub otherwise_for: Vec<(Action, Grant)>,
     /// Rules that could not be analysed, and so might allow anything.
     pub unanalysed: Option<Grant>,
+}
+
+/// Rules by the text with which their commands start, so that a command is tried only against a few of them.
+#[derive(Debug, Clone, Default)]
+struct Index {
+    by_start: FxHashMap<String, Vec<usize>>,
+    lengths: std::collections::BTreeSet<usize>,
 }
 
 #[derive(Debug, Clone)]
@@ -54,7 +65,16 @@ impl Default for CommandRules {
 
 impl CommandRules {
     pub fn new(rules: Vec<CommandRule>, precedence: Precedence, otherwise: Grant) -> Self {
-        Self { rules, precedence, otherwise, otherwise_for: Vec::new(), unanalysed: None }
+        Self { rules, index: OnceLock::new(), precedence, otherwise, otherwise_for: Vec::new(), unanalysed: None }
+    }
+
+    pub fn rules(&self) -> &[CommandRule] {
+        &self.rules
+    }
+
+    pub fn push(&mut self, rule: CommandRule) {
+        self.rules.push(rule);
+        self.index.take();
     }
 
     /// Whether the agent has a shell: what an unlisted command gets, or else the widest rule if that is refused.
@@ -70,12 +90,14 @@ impl CommandRules {
             return None;
         }
         let line = argv.join(" ");
-        let mut matching = self.rules.iter().filter(|rule| rule.matcher.matches(argv, &line));
-        match self.precedence {
-            Precedence::Strictest => matching.min_by_key(|rule| rule.grant.access),
-            Precedence::First => matching.next(),
-            Precedence::Last => matching.next_back(),
-        }
+        let candidates = self.index.get_or_init(|| Index::of(&self.rules)).candidates(&line);
+        let matching = candidates.filter(|&at| self.rules[at].matcher.matches(argv, &line));
+        let deciding = match self.precedence {
+            Precedence::Strictest => matching.min_by_key(|&at| (self.rules[at].grant.access, at)),
+            Precedence::First => matching.min(),
+            Precedence::Last => matching.max(),
+        };
+        deciding.map(|at| &self.rules[at])
     }
 
     /// What the host does with a command, and why. `action` is what the command does, if that is known.
@@ -85,7 +107,36 @@ impl CommandRules {
     }
 }
 
+impl Index {
+    fn of(rules: &[CommandRule]) -> Self {
+        let mut index = Self::default();
+        for (at, start) in rules.iter().map(|rule| rule.matcher.fixed_start()).enumerate() {
+            index.lengths.insert(start.len());
+            index.by_start.entry(start).or_default().push(at);
+        }
+        index
+    }
+
+    fn candidates(&self, line: &str) -> impl Iterator<Item = usize> {
+        let starts = self.lengths.range(..=line.len()).filter_map(|&length| line.get(..length));
+        starts.filter_map(|start| self.by_start.get(start)).flatten().copied()
+    }
+}
+
 impl Matcher {
+    /// A text with which every line that it matches starts.
+    fn fixed_start(&self) -> String {
+        match self {
+            Self::Words(words) => {
+                let fixed =
+                    words.iter().map_while(|any| if let [only] = &any[..] { Some(only.as_str()) } else { None });
+                fixed.collect::<Vec<_>>().join(" ")
+            }
+            Self::Wildcard(pattern) => pattern.split(['*', '?']).next().unwrap_or_default().trim_end().to_owned(),
+            Self::Regex(_) => String::new(),
+        }
+    }
+
     pub fn prefix(text: &str) -> Self {
         Self::Words(text.split_whitespace().map(|word| vec![word.to_owned()]).collect())
     }
@@ -166,7 +217,7 @@ mod tests {
         for (precedence, access) in
             [(Precedence::Strictest, Access::No), (Precedence::First, Access::Ask), (Precedence::Last, Access::Yes)]
         {
-            let rules = CommandRules { rules: rules.clone(), precedence, ..CommandRules::default() };
+            let rules = CommandRules::new(rules.clone(), precedence, Grant::by_default(Access::Ask, ""));
             assert_eq!(rules.decide(&argv, None).access, access);
         }
     }

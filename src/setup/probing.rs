@@ -69,7 +69,7 @@ impl Setup<'_> {
         };
         let mut rulings = Vec::new();
         let opens = |access| access == Access::Yes || (with_typical && access > rules.otherwise.access);
-        for rule in rules.rules.iter().filter(|rule| opens(rule.grant.access)) {
+        for rule in rules.rules().iter().filter(|rule| opens(rule.grant.access)) {
             let mut probes = reached_by(rule, commands);
             probes.sort_by_key(|probe| (probe.runs_anything, !probe.typical));
             for probe in &probes {

@@ -30,7 +30,7 @@ fn rules_decide_as_we_say() {
 
 /// The usual commands, and one for each rule that we found.
 fn commands(setup: &Setup<'_>) -> Vec<Vec<String>> {
-    let own = layers(setup, "").flat_map(|layer| &layer.main.commands.rules).filter_map(|rule| match &rule.matcher {
+    let own = layers(setup, "").flat_map(|layer| layer.main.commands.rules()).filter_map(|rule| match &rule.matcher {
         Matcher::Words(words) => words.iter().map(|choices| choices.last().cloned()).collect(),
         _ => None,
     });

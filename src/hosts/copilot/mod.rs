@@ -74,11 +74,9 @@ fn rights(layers: Layers<'_>, session: &mut Session) -> Rights {
         let written = entry.place().holding(entry.key());
         match matcher(entry.key()) {
             // `false` makes a command ask. Nothing here denies one.
-            Some(matcher) => commands.rules.push(CommandRule::new(
-                matcher,
-                if is_approved { Access::Yes } else { Access::Ask },
-                &written,
-            )),
+            Some(matcher) => {
+                commands.push(CommandRule::new(matcher, if is_approved { Access::Yes } else { Access::Ask }, &written))
+            }
             None if is_approved => {
                 commands.unanalysed = Some(Grant::new(Access::Unknown, Via::Rule, entry.key(), entry.place()));
                 let detail = "rolelint can't tell which commands this pattern approves";

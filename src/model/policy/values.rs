@@ -49,7 +49,9 @@ impl de::Visitor<'_> for Pattern {
     }
 
     fn visit_str<E: de::Error>(mut self, text: &str) -> Result<Self, E> {
-        self.globs.add(text).map_err(|cause| E::custom(format!("`{text}` is not a usable path pattern: {cause}")))?;
+        self.globs
+            .add(text)
+            .map_err(|cause| E::custom(format!("`{text:.80}` is not a usable path pattern: {cause}")))?;
         Ok(Self { text: text.to_owned(), ..self })
     }
 }

@@ -15,6 +15,8 @@ pub struct Line {
     /// Whether `commands` is sure to be all that the shell would do. False after a syntax error, a function
     /// definition, arithmetic and the like; `commands` then holds what could be made out.
     pub understood: bool,
+    /// It is too long or too deep to be read to its end.
+    pub is_over_limit: bool,
 }
 
 /// A command without words stands for a bare assignment, the values of a loop's variable, or the redirections of a group.
@@ -123,13 +125,13 @@ fn plain(text: &str, code: &[u8]) -> Option<Line> {
         start = span.end + 1;
     }
     let Some((first, last)) = words.first().zip(words.last()) else {
-        return Some(Line { commands: Vec::new(), understood: true });
+        return Some(Line { understood: true, ..Line::default() });
     };
     if first.text.contains('=') || is_reserved(&first.text) {
         return None;
     }
     let command = Command { span: first.span.join(last.span), words, ..Command::default() };
-    Some(Line { commands: vec![command], understood: true })
+    Some(Line { commands: vec![command], understood: true, is_over_limit: false })
 }
 
 /// Whether the word is syntax, not a program, at the start of a command.

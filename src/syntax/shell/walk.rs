@@ -13,7 +13,7 @@ use crate::syntax::starlark::grammar::{Parser, descendants, parts};
 
 pub fn read(text: &str, code: &[u8]) -> Line {
     let Some(tree) = Parser::new(tree_sitter_bash::LANGUAGE.into()).parse(code) else {
-        return Line::default();
+        return Line { is_over_limit: true, ..Line::default() };
     };
     let root = tree.root_node();
     let mut walk = Walk { text, code, line: Line::default(), pending: Vec::new(), depth: 0 };
@@ -111,6 +111,8 @@ impl<'t> Walk<'_, 't> {
         self.require(depth <= limits::NESTING);
         if depth <= limits::NESTING {
             self.pending.push((node, redirects, depth));
+        } else {
+            self.line.is_over_limit = true;
         }
     }
 
