@@ -35,7 +35,9 @@ use crate::source::Span;
 
 pub fn read(text: &str, genre: Genre) -> Reading {
     let hits = scan::hits(text);
-    let Some(&last) = hits.last() else { return Reading::default() };
+    if hits.is_empty() {
+        return Reading::default();
+    }
     let mut reader = Reader {
         text,
         genre,
@@ -46,12 +48,9 @@ pub fn read(text: &str, genre: Genre) -> Reading {
         edit_ban: None,
         gated: Span::default(),
     };
-    let mut outline = Outline::new(text);
+    let mut outline = Outline::new(text, &hits);
     while let Some(block) = outline.next() {
         reader.read_block(block, &mut outline);
-        if block.span.end > last {
-            break;
-        }
     }
     let mut reading = reader.reading;
     let orders_edit =

@@ -36,6 +36,10 @@ const FIRST_TEXT_RANK: usize = 8;
 pub struct Outline<'a> {
     text: &'a str,
     at: usize,
+    /// The hits not yet passed. The opening of every fence is one.
+    hits: &'a [usize],
+    /// Where the section of the next hit starts, once that is known.
+    section: Option<usize>,
     /// The last block returned and those that hold it, with the stances worked out so far.
     open: Vec<(Block, Option<Stance>)>,
     /// The block before the last one returned, if the two are of one rank.
@@ -43,8 +47,9 @@ pub struct Outline<'a> {
 }
 
 impl<'a> Outline<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self { text, at: 0, open: Vec::with_capacity(8), sibling: None }
+    /// Leaves out what bears on none of `hits`.
+    pub fn new(text: &'a str, hits: &'a [usize]) -> Self {
+        Self { text, at: 0, hits, section: None, open: Vec::with_capacity(8), sibling: None }
     }
 
     /// The stance that the last block inherits. Each holder is read at most once.
@@ -66,6 +71,27 @@ impl<'a> Outline<'a> {
         (indent, Span::new(0, line.trim_ascii_end().len()).shifted(start + indent), start + length)
     }
 
+    /// Moves to the next line that matters, if any does. Above a hit's own section only headings and tags do.
+    fn skip_idle_lines(&mut self) -> Option<()> {
+        while *self.hits.first()? < self.at {
+            (self.hits, self.section) = (&self.hits[1..], None);
+        }
+        let (text, at) = (self.text, self.at);
+        let line_start = |mark: usize| {
+            let before = text[at..at + mark].trim_end_matches([' ', '\t']);
+            (before.is_empty() || before.ends_with('\n')).then_some(at + before.len())
+        };
+        let section = *self.section.get_or_insert_with(|| {
+            let mut starts = memchr::memrchr_iter(b'#', &text.as_bytes()[at..self.hits[0]]).filter_map(line_start);
+            starts.find(|&start| marker(text[start..].trim_ascii_start()).0 == Kind::Heading).unwrap_or(at)
+        });
+        if at < section {
+            let marks = memchr::memchr2_iter(b'#', b'<', &text.as_bytes()[at..section]);
+            self.at = marks.filter_map(line_start).next().unwrap_or(section);
+        }
+        Some(())
+    }
+
     fn fence(&mut self, opener: Span, rank: usize) -> Block {
         let bytes = self.text.as_bytes();
         let mark = bytes[opener.start];
@@ -73,7 +99,11 @@ impl<'a> Outline<'a> {
         let width = marks(opener);
         let mut span = Span::new(self.at, self.at);
         while self.at < bytes.len() {
-            let (_, line, next) = self.line(self.at);
+            // Only a line with the mark in it can close the fence.
+            let rest = &bytes[self.at..];
+            let plain = &rest[..memchr::memchr(mark, rest).unwrap_or(rest.len())];
+            span.end = self.at + memchr::memrchr(b'\n', plain).map_or(0, |end| end + 1);
+            let (_, line, next) = self.line(span.end);
             self.at = next;
             if marks(line) >= width.max(line.range().len()) {
                 break;
@@ -136,7 +166,8 @@ impl Iterator for Outline<'_> {
 
     fn next(&mut self) -> Option<Block> {
         let mut follows_gap = false;
-        while self.at < self.text.len() {
+        loop {
+            self.skip_idle_lines()?;
             let (indent, line, next) = self.line(self.at);
             self.at = next;
             let written = &self.text[line.range()];
@@ -171,7 +202,6 @@ impl Iterator for Outline<'_> {
             self.enter(block, follows_gap);
             return Some(block);
         }
-        None
     }
 }
 

@@ -126,9 +126,18 @@ fn long_word_at(text: &str, start: usize, mut key: Key) -> (Key, usize) {
         if !may_go_on(byte) {
             return (key, at);
         }
+        if leads_letter(byte) {
+            while let Some(&[lead, tail]) = bytes[at..].first_chunk()
+                && leads_letter(lead)
+                && let Some(letter) = char::from_u32(u32::from(lead & 0x1F) << 6 | u32::from(tail & 0x3F))
+            {
+                (key, at) = (key.with(u64::from(fold(letter))), at + 2);
+            }
+            continue;
+        }
         let Some(next) = text.get(at..).and_then(|rest| rest.chars().next()) else { return (key, at) };
         let joins = matches!(next, '-' | '_' | '.' | '\'' | '’' | '‑') && starts_word(bytes, at + next.len_utf8());
-        if !joins && !leads_letter(byte) {
+        if !joins {
             return (key, at);
         }
         key = key.with(u64::from(fold(next)));
