@@ -28,8 +28,8 @@ pub fn apply(tokens: &[Token], statements: &mut [Statement]) {
             && earlier.clone().last().is_some_and(|token| token.is(class::AND | class::THEN))
             && earlier.any(is_act)
     };
-    let is_all_gated = parts().any(|part| !part.iter().any(is_act) && is_in(part) && !comes_after(part))
-        || parts().next().is_some_and(is_bare_consent);
+    let is_all_gated = parts().any(|part| !part.iter().any(is_act) && is_in(part) && !comes_after(part));
+    let follows_consent = parts().next().is_some_and(is_bare_consent);
     let mut statements = statements.iter_mut().peekable();
     for part in parts() {
         let end = part.last().map_or(0, |token| token.span.end);
@@ -37,7 +37,7 @@ pub fn apply(tokens: &[Token], statements: &mut [Statement]) {
         while let Some(statement) = statements.next_if(|statement| statement.span.start < end) {
             statement.mood = match statement.mood {
                 _ if is_question => Mood::Mentioned,
-                Mood::Ordered | Mood::Forbidden if is_gated && !is_waived => Mood::Gated,
+                Mood::Ordered | Mood::Forbidden if follows_consent || (is_gated && !is_waived) => Mood::Gated,
                 Mood::Forbidden if is_waived => Mood::Gated,
                 // "Ask before you push."
                 Mood::Mentioned if is_gated && is_at(part, 0, class::ASK) => Mood::Gated,

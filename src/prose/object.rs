@@ -151,7 +151,7 @@ impl Object {
             } else if token.is(class::FOR) && self.span.is_some() && is_free {
                 break;
             } else if token.is(class::PREPOSITION) {
-                self.is_aimed |= token.is(class::TO) && is_direct && self.span.is_none();
+                self.is_aimed |= token.is(class::TO) && is_direct && !is_shared && self.span.is_none();
                 (is_direct, is_purpose, self.has_adjunct) = (false, token.is(class::FOR), true);
             } else if token.is(class::FILLER) {
                 self.has_adjunct = true;

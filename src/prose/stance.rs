@@ -5,7 +5,7 @@ use super::gate;
 use super::lexicon::term_at;
 use super::outline::{self, Block, Kind};
 use super::tokens::{self, Token};
-use super::word::{Class, Senses, class, sense};
+use super::word::{Class, Senses, class, form, sense};
 use crate::model::statement::{Mood, Subject};
 use crate::source::Span;
 
@@ -103,11 +103,26 @@ impl Stance {
         };
         if has(class::MAIN) {
             self.subject = Subject::Main;
+        } else if let Some(doer) = other_doer(label) {
+            (self.subject, self.actor) = (Subject::Other, Some(doer.span));
         } else if last.subject != Subject::Role {
             (self.subject, self.actor) = (last.subject, last.actor);
         }
         self
     }
+}
+
+/// Whoever a label gives the work to: "handled by the lead", "what the owner must run".
+fn other_doer(label: &[Token]) -> Option<&Token> {
+    let classes = tokens::classes(label);
+    if classes & class::SOMEONE == 0 || classes & (class::YOU | class::CONDITION | class::NOT) != 0 {
+        return None;
+    }
+    let at = label.iter().rposition(|token| token.is(class::SOMEONE))?;
+    let before = label[..at].iter().rev().find(|token| !token.is(class::DETERMINER)).copied().unwrap_or_default();
+    let is_last = at + 1 == label.len();
+    let is_given = before.is(class::BY) || (before.is(class::FREE_ORDER) && before.has_form(form::THIRD));
+    ((is_last && is_given) || tokens::is_at(label, at + 1, class::MODAL)).then_some(&label[at])
 }
 
 /// "Stop if the task needs you to:" lists cases, not things to do.
@@ -193,7 +208,7 @@ pub fn under(text: &str, block: &Block, outer: Stance, tokens: &mut Vec<Token>) 
     };
     match block.kind {
         // A heading that names someone is as likely to be about them as for them.
-        Kind::Heading | Kind::Tag if stance.subject == Subject::Other => {
+        Kind::Heading | Kind::Tag if stance.subject == Subject::Other && other_doer(tokens).is_none() => {
             Stance { subject: outer.subject, actor: outer.actor, ..stance }
         }
         Kind::Step => Stance { lists_deeds: true, is_detail: false, ..stance },

@@ -109,8 +109,8 @@ pub mod class {
         QUOTED "\"",
         /// A noun that can't stand before another: "bugs" ends its phrase, as "bug" in "bug list" doesn't.
         PLURAL "*",
-        /// Text in a script that no language file covers.
-        UNREAD "…",
+        /// Text in a script that no language file covers, or a word of `languages/unread.toml`.
+        UNREAD "unread",
         /// From a language whose objects may stand before their verbs.
         FREE_ORDER "<>",
     }
