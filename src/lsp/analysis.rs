@@ -145,6 +145,7 @@ mod tests {
     #[test]
     fn a_keystroke_parses_only_its_own_file() {
         let folder = tempfile::tempdir().unwrap();
+        std::fs::create_dir(folder.path().join(".git")).unwrap();
         let project = Project::find(folder.path()).unwrap();
         let paths = [".codex/agents/a.toml", ".codex/agents/b.toml", "AGENTS.md"];
         let text = |path: &str| format!("name = '{path}'\ndescription = 'Works.'\ndeveloper_instructions = 'Work.'\n");
