@@ -218,3 +218,17 @@ fn the_last_evidence_for_a_criterion_stands() {
     lacking.iter().for_each(|rows| assert_eq!(with(rows), ["card-missing-evidence"], "{rows}"));
     assert_eq!(with(&format!("<!--\n{pass}-->")), ["card-missing-evidence"]);
 }
+
+#[test]
+fn the_teams_template_is_held_to_the_flow_once_it_is_filled_in() {
+    let repository = crate::common::Repository::new(&[]);
+    assert_eq!(repository.run(&["init", "--team"]).code, 0);
+    let filled_in = |executor: &str| {
+        let template = repository.read("docs/tasks/TEMPLATE.md").replace("DRAFT", "IN_PROGRESS");
+        let text = template.replace("executor:", &format!("executor: {executor}")).replace("paths: []", "paths: [api]");
+        repository.write("docs/tasks/T-1.md", text.replace("T-000", "T-1"));
+        repository.run(&["check", "--format", "json"]).rules()
+    };
+    assert_eq!(filled_in("backend"), NONE);
+    assert_eq!(filled_in(""), ["card-missing-field"]);
+}

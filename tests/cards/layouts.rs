@@ -34,7 +34,8 @@ fn every_layout_gives_the_same_fields_however_it_is_saved() {
         |list: &[Located<String>]| list.iter().map(|it| it.value.trim_matches('@')).collect::<Vec<_>>().join(" ");
     for (name, text) in LAYOUTS {
         let padded: String = text.lines().map(|line| format!("{line}  \n")).collect();
-        for text in [text.to_owned(), format!("\u{feff}{}", text.replace('\n', "\r\n")), format!("\n\n{padded}")] {
+        let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        for text in [text.to_owned(), windows, text.replace('\n', "\r"), format!("\n\n{padded}")] {
             with_setup(&[("tasks/rotate.md", &text)], |setup| {
                 let card = &setup.cards.tasks[0].card;
                 let paths = card.paths.as_ref().unwrap_or_else(|| panic!("{name}"));

@@ -99,6 +99,7 @@ fn fields_are_found_in_further_layouts() {
 fn a_report_may_repeat_its_card_or_hold_a_history() {
     let reports = [
         "Task: T-1\nExecutor: backend\nPaths: api/\nVerifier: tester\nVerdict: VERIFIED",
+        "Verifier: tester\nResult: VERIFIED",
         "Тестировщик: tester\nИтог: VERIFIED",
         "## History\n| Role | Status |\n|-|-|\n| tester | VERIFIED |",
     ];

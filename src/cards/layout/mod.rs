@@ -64,13 +64,14 @@ pub enum Extent {
     Yaml,
 }
 
-/// The text with spaces in place of its comments.
-pub fn without_comments(text: &str) -> Cow<'_, str> {
+/// The text with spaces in place of its comments, and line feeds if carriage returns alone end its lines.
+pub fn masked(text: &str) -> Cow<'_, str> {
+    let text = if text.contains('\n') { Cow::from(text) } else { text.replace('\r', "\n").into() };
     if !text.contains("<!--") {
-        return text.into();
+        return text;
     }
-    let mut masked = text.to_owned();
-    for comment in markdown::comments(text) {
+    let mut masked = text.to_string();
+    for comment in markdown::comments(&text) {
         let blank = text[comment.range()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' });
         masked.replace_range(comment.range(), &blank.collect::<String>());
     }

@@ -26,7 +26,7 @@ pub enum Genre {
 
 /// The cards in a file: one, several for a task list, and none for a template or a text with no trace of a card.
 pub fn cards(source: &Arc<Source>, genre: Genre, vocabulary: &Vocabulary) -> Vec<Card> {
-    let text = layout::without_comments(&source.text);
+    let text = layout::masked(&source.text);
     let page = Page { source, text: &text, vocabulary };
     let (path, stem) = (source.path.as_str(), crate::paths::stem(&source.path));
     if stem.eq_ignore_ascii_case("tasks") {
