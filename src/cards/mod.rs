@@ -83,12 +83,17 @@ pub fn read(files: &Files<'_>, policy: &Policy) -> Result<Cards> {
     let loading::Loaded { cards, index, mut defects } = loading::load(files, &candidates, &vocabulary);
     let link = |(card, reports): (_, Vec<Arc<_>>)| Task::new(card, reports, files, &index);
     let tasks: Vec<_> = cards.into_par_iter().map(link).collect();
+    let bounds_paths =
+        !policy.cards.critical_paths.each.is_empty() || policy.stated_roles().any(|(_, role)| role.paths.is_some());
     for (at, task) in tasks.iter().enumerate().filter(|(_, task)| task.stated_strict(policy).is_some()) {
         let twin = index.twin(at, &task.card).map(|twin| {
             let why = format!("{} has the same id, so links to it are ambiguous", tasks[twin].card.path());
             task.card.id.place.clone().holding(why)
         });
-        let doubts = task.doubts().chain(twin);
+        // On a parallel card this is an error of its own.
+        let unclear = task.reach.unclear.iter().filter(|_| bounds_paths && task.parallel_with.is_empty());
+        let why = "it is no path in the repository, so it can't be held to the policy's paths";
+        let doubts = task.doubts().chain(twin).chain(unclear.map(|entry| entry.clone().holding(why.to_owned())));
         defects
             .extend(doubts.map(|doubt| Defect::new(DefectKind::Ambiguous, FileKind::Card, doubt.value, doubt.place)));
     }

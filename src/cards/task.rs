@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::index::Index;
+use super::index::{Index, only};
 use super::reach::Reach;
 use super::vocabulary::{self, List};
 use super::{ids, text};
@@ -25,6 +25,13 @@ pub struct Task {
     pub parallel_with: Vec<Option<usize>>,
     /// It lies in a folder such as `done/`, or is a plan with a summary or a verification report.
     is_filed_away: bool,
+}
+
+/// Criteria among which a shortened wording is looked for.
+const MOST_COMPARED: usize = 100;
+
+fn who(step: &Step) -> Option<String> {
+    step.role.as_ref().map(|role| fold_name(&role.value).into_owned())
 }
 
 impl Task {
@@ -69,7 +76,6 @@ impl Task {
     /// The history, with the steps that only fields, verdict lines or reports state put in where they belong.
     pub fn steps(&self) -> Vec<&Step> {
         let mut steps: Vec<_> = self.card.history.iter().collect();
-        let who = |step: &Step| step.role.as_ref().map(|role| fold_name(&role.value).into_owned());
         let of_reports = self.reports.iter().flat_map(|report| report.history.iter().chain(&report.claims));
         let mut stated: Vec<_> = self.card.claims.iter().chain(of_reports).filter(|step| self.has_come(step)).collect();
         // Of a verifier's rounds, the last stands.
@@ -93,9 +99,11 @@ impl Task {
         steps
     }
 
-    /// The names in `verified_by` and `accepted_by` that are no steps yet.
+    /// The names in `verified_by` and `accepted_by` that are not among its steps.
     pub fn pending_signatures(&self) -> impl Iterator<Item = &Step> {
-        self.card.claims.iter().filter(|step| step.origin == Origin::Field && !self.has_come(step))
+        let made: FxHashSet<_> = self.steps().iter().map(|step| (who(step), step.status())).collect();
+        let signed = self.card.claims.iter().filter(|step| step.origin == Origin::Field);
+        signed.filter(move |step| !made.contains(&(who(step), step.status())))
     }
 
     /// Before the card has got that far, a name in `verified_by` only says who is to verify.
@@ -142,7 +150,11 @@ impl Task {
             let by_bare_number =
                 || by_number.get(name).or_else(|| by_key.get(&number(name))).filter(|_| !number(name).is_empty());
             let meant = if is_for_all { Some(&every) } else { by_key.get(name).or_else(by_bare_number) };
-            for &at in meant.into_iter().flatten() {
+            let by_part = || {
+                let holds = |at: &usize| name.contains('_') && criteria[*at].wording.contains(name);
+                only(&Vec::from_iter((0..criteria.len().min(MOST_COMPARED)).filter(holds)))
+            };
+            for at in meant.into_iter().flatten().copied().chain(meant.is_none().then(by_part).flatten()) {
                 standing[at] = standing[at].filter(|old| !displaces(row, old)).or(Some(row));
             }
         }

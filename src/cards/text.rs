@@ -86,6 +86,11 @@ pub fn is_placeholder(text: &str) -> bool {
         || words(text).any(|word| word.len() >= 3 && [b'N', b'X'].iter().any(|&c| word.bytes().all(|byte| byte == c)))
 }
 
+/// Whether the whole value is a template's `<blank>`.
+pub fn is_blank_to_fill(text: &str) -> bool {
+    text.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')).is_some_and(|inside| !inside.contains('>'))
+}
+
 /// One entry of a list that is written on a line.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Piece<'t> {

@@ -61,6 +61,7 @@ pub enum List {
     AfterStatus,
     Yes,
     Nothing,
+    Awaited,
     Negations,
     Giving,
     Joiners,
@@ -157,6 +158,11 @@ pub fn meaning(folded: &str) -> Meaning {
 /// Whether the whole text is one of a list's entries.
 pub fn is_in(list: List, text: &str) -> bool {
     text.len() <= LONGEST_LABEL && meaning(&fold(text)).is_in(list)
+}
+
+/// Whether the first word of a text is one of a list's entries.
+pub fn starts_with(list: List, text: &str) -> bool {
+    text::words(text).next().is_some_and(|word| is_in(list, word))
 }
 
 /// Whether a value says that there is none: it is empty, a dash, `none` and the like.

@@ -130,6 +130,8 @@ fn what_makes_a_card_strict() {
         "Verified by: backend",
         "Принял: orchestrator",
         "Статус: готово к верификации",
+        "Status: READY_FOR_VERIFY",
+        "## Grants\n- push to origin",
         "Status: redy for verification",
         "Status: Accepted for hand-off",
         "| Role | Status |\n|---|---|\n| backend | READY_FOR_VERIFICATION |",
@@ -138,6 +140,7 @@ fn what_makes_a_card_strict() {
     let everyday = [
         "Verification: run the tests",
         "Grants: []",
+        "Grants: no extra rights",
         "Verified by: Sam",
         "Status: ready for review",
         "Status: accepted",
@@ -165,6 +168,7 @@ fn an_executor_stays_within_its_role() {
     let under = |fields, policy| rules(&[("tasks/T-1.md", &card("T-1", fields)), ("rolelint.toml", policy)]);
     assert_eq!(under("paths: [api, 'lib/*.py']", "roles.backend.paths = ['api/**', 'lib/*']"), NONE);
     assert_eq!(under("paths: ['**/*.py']", "roles.backend.paths = ['api/**']"), ["card-wrong-executor"]);
+    assert_eq!(under("paths: whatever it takes", "roles.backend.paths = ['api/**']"), ["unchecked"]);
     assert_eq!(under("executor: tester", ""), ["card-wrong-executor"]);
     assert_eq!(under("executor: frontend и backend", ""), ["card-wrong-executor"]);
     assert_eq!(under("executor: architect\npaths: [docs/adr/7.md]", "roles.architect.writes = ['docs/adr']"), NONE);
@@ -174,8 +178,17 @@ fn an_executor_stays_within_its_role() {
 fn only_a_person_approves_a_grant() {
     let approved = |name| rules(&[("tasks/T-1.md", &card("T-1", &format!("grants: [push]\napproved_by: {name}")))]);
     ["owner", "Sam Lee", "'@sam'", "владелец"].into_iter().for_each(|name| assert_eq!(approved(name), NONE, "{name}"));
-    for name in ["", "TBD", "<person>", "Orchestrator", "backend agent", "оркестратор", "main agent", "Claude"]
-    {
+    for name in [
+        "",
+        "TBD",
+        "pending owner approval",
+        "<person>",
+        "Orchestrator",
+        "backend agent",
+        "оркестратор",
+        "main agent",
+        "Claude",
+    ] {
         assert_eq!(approved(name), ["card-unapproved-right"], "{name}");
     }
 }

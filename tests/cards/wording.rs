@@ -111,3 +111,18 @@ fn a_report_may_repeat_its_card_or_hold_a_history() {
         assert_eq!(rules(&files), NONE, "{report}");
     }
 }
+
+#[test]
+fn evidence_may_stand_under_its_criterion_or_shorten_its_text() {
+    let with = |criteria| judged(&card("T-1", SIGNED).replace("- AC1: T-1 works.", criteria));
+    assert_eq!(with("- It works.\n  - **Evidence:** `make test`, PASS"), NONE);
+    assert_eq!(with("- It works.\n  - **Evidence:** `make test`, FAIL"), ["card-missing-evidence"]);
+    let table = "- Idle sessions end at night.\n## Evidence\n|AC|Proof|Result|\n|-|-|-|\n|idle sessions end|`a`|PASS|";
+    assert_eq!(with(table), NONE);
+}
+
+#[test]
+fn a_blank_is_no_value() {
+    assert_eq!(judged(&card("T-1", "paths: [<paths>]")), ["card-missing-field"]);
+    assert_eq!(judged(&card("T-1", "").replace("T-1 works.", "TBD")), ["card-missing-field"]);
+}

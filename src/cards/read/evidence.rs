@@ -18,7 +18,7 @@ impl Reader<'_> {
         let mut ticks = Vec::new();
         let mut add = |whole: &str, label: Option<&str>, wording: &str| {
             let label = label.map_or_else(|| (card.criteria.len() + 1).to_string(), str::to_owned);
-            let is_filled_in = !vocabulary::is_nothing(whole) && !(wording.starts_with('<') && wording.ends_with('>'));
+            let is_filled_in = !vocabulary::is_nothing(wording) && !text::is_blank_to_fill(wording);
             let criterion = Criterion { place: self.page.place(whole), label, wording: text::fold(wording) };
             card.criteria.extend(is_filled_in.then_some(criterion));
         };
@@ -46,8 +46,18 @@ impl Reader<'_> {
                 card.evidence.extend(self.tabled_evidence(grid));
             }
         }
+        card.evidence.extend(card.criteria.iter().filter_map(|criterion| self.evidence_within(criterion)));
         let items = self.anywhere(Field::Evidence).flat_map(|entry| &entry.items);
         card.evidence.extend(items.map(|item| self.listed_evidence(item)));
+    }
+
+    /// An `Evidence:` line among the details of a criterion.
+    fn evidence_within(&self, criterion: &Criterion) -> Option<Evidence> {
+        let item = self.page.text.get(criterion.place.span.range())?;
+        let mut labels = item.lines().skip(1).filter_map(|line| Some(line.split_once(':')?.0));
+        let label = labels.find(|it| self.page.vocabulary.label(it).is_some_and(|it| it.field == Field::Evidence))?;
+        let proof = text::after(item, label).trim_start_matches([':', '*', ' ']);
+        Some(Evidence { criteria: vec![ids::key(&criterion.label)], ..self.listed_evidence(proof) })
     }
 
     fn tabled_evidence(&self, grid: &Grid<'_>) -> Vec<Evidence> {

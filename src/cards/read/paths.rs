@@ -13,7 +13,10 @@ impl Reader<'_> {
         let mut list = PathList { place, patterns: Vec::new(), exceptions: Vec::new(), unclear: Vec::new() };
         for item in self.entries(field).flat_map(|entry| &entry.items) {
             for piece in text::pieces(without_verb(text::checkbox(item).1)) {
-                if vocabulary::is_in(List::Nothing, piece.text) || ["-", "—", "–"].contains(&piece.text) {
+                if vocabulary::is_in(List::Nothing, piece.text)
+                    || text::is_blank_to_fill(piece.text)
+                    || ["-", "—", "–"].contains(&piece.text)
+                {
                     continue;
                 }
                 let Some(written) = paths_in(piece) else {

@@ -21,6 +21,9 @@ const MOST_RISK_WORDS: usize = 3;
 /// Edits that turn a near miss into a status. One more, and "ready for validation" would be one.
 const MOST_TYPOS: usize = 3;
 
+/// Letters of a long status that give it away however it ends, as in READY_FOR_VERIFY.
+const TELLING_START: usize = 15;
+
 impl Page<'_> {
     /// `None` if the value is empty.
     pub(super) fn status(&self, value: &str) -> Option<StatusWord> {
@@ -36,8 +39,9 @@ impl Page<'_> {
         let folded = if written.len() > LONGEST_LABEL { String::new() } else { text::fold(written) };
         let is_near = |status: &Status| {
             let name = text::fold(status.name());
-            name.len().abs_diff(folded.len()) <= MOST_TYPOS
-                && strsim::osa_distance(&name, &folded) <= MOST_TYPOS.min(name.len() / 4)
+            name.get(..TELLING_START).is_some_and(|start| folded.starts_with(start) && folded.len() <= name.len())
+                || name.len().abs_diff(folded.len()) <= MOST_TYPOS
+                    && strsim::osa_distance(&name, &folded) <= MOST_TYPOS.min(name.len() / 4)
         };
         let whole_is_near = || Status::FLOW.into_iter().find(is_near);
         let meant = if known.is_some() { None } else { whole_is_near() };
@@ -70,7 +74,8 @@ impl Page<'_> {
     /// The names in a value, each with the remark that follows it.
     pub(super) fn names<'v>(&self, value: &'v str) -> Vec<(Located<String>, &'v str)> {
         let mut found: Vec<(Located<String>, &str)> = Vec::new();
-        for piece in text::pieces(value).iter().filter(|piece| !vocabulary::is_nothing(piece.text)) {
+        let is_absent = |text| vocabulary::is_nothing(text) || vocabulary::starts_with(List::Awaited, text);
+        for piece in text::pieces(value).iter().filter(|piece| !is_absent(piece.text)) {
             let written = text::link_text(piece.text);
             let is_profile = written.contains('/') && has_file_extension(text::bare(written));
             let written = if is_profile { crate::paths::stem(text::bare(written)) } else { written };
@@ -167,8 +172,12 @@ impl Reader<'_> {
         for entry in self.entries(Field::Grants) {
             let pieces = entry.items.iter().flat_map(|item| text::pieces(item));
             let given = pieces.filter(|piece| piece.note.is_empty() || !vocabulary::is_nothing(piece.note));
-            let named: Vec<_> = given.map(|it| text::bare(it.text)).filter(|it| !vocabulary::is_nothing(it)).collect();
-            let is_sure = entry.label.fit == Fit::Sure && entry.carrier != Carrier::Heading;
+            let is_denial = |text| vocabulary::is_nothing(text) || vocabulary::starts_with(List::Negations, text);
+            let mut named: Vec<_> = given.map(|it| text::bare(it.text)).filter(|it| !is_denial(it)).collect();
+            let is_sure = entry.label.fit == Fit::Sure;
+            if is_sure && entry.carrier == Carrier::Heading {
+                named.retain(|item| vocabulary::starts_with(List::Actions, item.trim_start_matches("git ")));
+            }
             if is_sure || named.iter().all(|word| vocabulary::is_in(List::Actions, word)) {
                 grants.extend(named.into_iter().map(|word| self.page.located(word)));
             }
