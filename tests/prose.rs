@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rolelint::commands::Commands;
 use rolelint::keyword::Keyword;
 use rolelint::model::statement::{Act, Deed, Genre, Mood, Subject};
-use rolelint::{data, prose};
+use rolelint::prose;
 
 const TABLES: [&str; 5] = [
     include_str!("../testdata/prose/en-no-orders.toml"),
@@ -19,8 +19,8 @@ const TABLES: [&str; 5] = [
 /// Each text with its genre and what it must yield.
 fn cases() -> Vec<(Genre, String, String)> {
     let mut cases = Vec::new();
-    for (genre, by_outcome) in TABLES.into_iter().flat_map(data::load::<BTreeMap<Genre, BTreeMap<String, Vec<String>>>>)
-    {
+    let read = |table| toml_edit::de::from_str::<BTreeMap<Genre, BTreeMap<String, Vec<String>>>>(table).unwrap();
+    for (genre, by_outcome) in TABLES.into_iter().flat_map(read) {
         for (outcome, texts) in by_outcome {
             cases.extend(texts.into_iter().map(|text| (genre, outcome.clone(), text)));
         }

@@ -80,15 +80,15 @@ impl Sentence<'_> {
         (!is_conditional).then_some(claim(span))
     }
 
-    /// The role's own title, where a description opens with it: "Security reviewer with read-only access".
+    /// The role's own title, where a sentence of its description opens with it: "Security reviewer with read-only access".
     fn title(&self) -> Option<Span> {
         let opening = self.near(0).iter().take_while(|token| !token.is(class::GRAMMAR | class::DETERMINER));
         let title = opening.filter(|token| token.is(class::WORKER)).last()?;
-        (self.genre == Genre::Description && self.span.start == 0).then_some(title.span)
+        (self.genre == Genre::Description).then_some(title.span)
     }
 
     fn opens_description(&self, index: usize) -> bool {
-        self.genre == Genre::Description && self.span.start == 0 && index == 0
+        self.genre == Genre::Description && index == 0
     }
 
     fn clause_after(&self, index: usize) -> impl Iterator<Item = &Token> + Clone {
