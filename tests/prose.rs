@@ -59,7 +59,9 @@ fn each_text_yields_what_its_table_says() {
 #[test]
 fn line_ends_spacing_and_neighbours_change_nothing() {
     assert_all_yield(|text| text.replace("\r\n", "\n").replace('\n', "\r\n"));
+    assert_all_yield(|text| text.replace("\r\n", "\n").replace('\n', "\r"));
     assert_all_yield(|text| text.replace(' ', "  "));
+    assert_all_yield(|text| text.replace(' ', "\u{a0}"));
     assert_all_yield(|text| text.lines().map(|line| format!("    {line} \n")).collect());
     assert_all_yield(|text| format!("Keep each answer short.\n\n{text}\n\nБудь краток.\n"));
 }

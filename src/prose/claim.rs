@@ -120,7 +120,12 @@ impl Sentence<'_> {
             &tokens[index + 1..index + 1 + length]
         };
         let after = index + 1 + nouns.len();
-        let names_worker = self.opens_description(index) || nouns.iter().any(|token| token.is(class::WORKER));
+        // Whatever follows "you are a read-only" is the role.
+        let is_named = clause.head & class::COPULA != 0
+            && clause.has_subject
+            && is_at(tokens, index.wrapping_sub(1), class::DETERMINER);
+        let names_worker =
+            is_named || self.opens_description(index) || nouns.iter().any(|token| token.is(class::WORKER));
         // "Read-only on code" and "the read-only replica".
         let is_about_access = nouns.last().is_none_or(|noun| noun.weak_verb & sense::SECRETS != 0);
         let is_whole = tokens[after..]

@@ -13,7 +13,7 @@ const NAMEABLE: Senses = sense::COMMIT | sense::PUSH | sense::DEPLOY | sense::PU
 
 /// The command table decides. A script that it doesn't know is taken at its word.
 pub fn acts(line: &str, commands: &Commands) -> Vec<Act> {
-    let line = &unwrapped(line);
+    let line = &unwrapped(&tokens::with_plain_spaces(line));
     let mut actions = commands.actions_in_line(line);
     if actions.contains(&Action::Delete) && only_tidies(line, commands) {
         actions.retain(|&action| action != Action::Delete);

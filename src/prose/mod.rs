@@ -34,6 +34,7 @@ use crate::model::statement::{Act, Deed, Genre, Mood, Reading, Statement, Subjec
 use crate::source::Span;
 
 pub fn read(text: &str, genre: Genre) -> Reading {
+    let text = &*tokens::with_plain_spaces(text);
     let hits = scan::hits(text);
     if hits.is_empty() {
         return Reading::default();

@@ -1,5 +1,7 @@
 //! A block of text as sentences, and a sentence as tokens.
 
+use std::borrow::Cow;
+
 use super::lexicon::term_at;
 use super::scan::looks_like_command;
 use super::spelling::starts_word;
@@ -33,6 +35,15 @@ impl std::ops::Deref for Token {
     fn deref(&self) -> &Word {
         &self.word
     }
+}
+
+/// `text` with no no-break space and no line that ends in a lone CR. Every offset stays as it was.
+pub fn with_plain_spaces(text: &str) -> Cow<'_, str> {
+    let is_odd = |at: usize| text[at..].starts_with(['\r', '\u{a0}']) && !text[at..].starts_with("\r\n");
+    if !memchr::memchr2_iter(b'\r', 0xC2, text.as_bytes()).any(is_odd) {
+        return text.into();
+    }
+    text.replace('\u{a0}', "  ").replace("\r\n", " \n").replace('\r', "\n").into()
 }
 
 /// Whether there is a token at `index`, and of one of these classes.
