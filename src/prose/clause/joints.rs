@@ -135,9 +135,11 @@ impl Walk<'_> {
             }
             self.clause.follows_on = true;
         } else if token.is(class::AND) {
+            // "Git commit + push": a command may stand for the first verb.
+            let has_deed = clause.has_verb() || (!clause.has_noun && self.previous_is(index, class::COMMAND));
             match clause.part {
                 Part::Inner => self.leave_inner(index),
-                _ => self.clause.expects_verb |= clause.has_verb() || clause.is_negated,
+                _ => self.clause.expects_verb |= has_deed || clause.is_negated,
             }
             self.clause.follows_on |= clause.has_verb();
         } else if token.is(class::WITHOUT) {
