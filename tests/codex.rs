@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{codex_profile, findings, marked};
+use common::{Repository, codex_profile, findings, marked};
 use rolelint::hosts::calls_guard;
 
 const CONFIG: &str = ".codex/config.toml";
@@ -83,9 +83,20 @@ fn only_a_role_that_loads_lends_its_description() {
 }
 
 #[test]
-fn a_declared_name_keeps_its_blanks() {
+fn a_declared_name_with_blanks_is_another_role_that_never_starts() {
     let config = format!("{LIMIT}[agents.' a']\ndescription = 'A.'\n[agents.a]\ndescription = 'A.'");
-    assert_eq!(findings(&[(CONFIG, &config)]), [""; 0]);
+    assert_eq!(findings(&[(CONFIG, &config)]).len(), 1);
+    assert_eq!(marked("profile-not-loaded", &[(CONFIG, &config)]), ["[agents.' a']"]);
+}
+
+#[test]
+fn a_blank_file_spends_the_budget_only_if_it_has_a_byte_order_mark() {
+    let is_cut = |blank: &str| {
+        let repository =
+            Repository::new(&[(CONFIG, "project_doc_max_bytes = 6"), ("AGENTS.md", blank), ("api/AGENTS.md", "Test.")]);
+        repository.run(&["check"]).stdout.contains("instructions-truncated")
+    };
+    assert!(is_cut("\u{feff}") && !is_cut("  \n"));
 }
 
 #[test]

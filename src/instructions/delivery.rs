@@ -87,7 +87,9 @@ fn cut<'a>(chain: impl Iterator<Item = &'a File>, session: Option<&Session>) -> 
     let setting = session.and_then(|session| session.instructions.budget.as_ref());
     let budget = setting.map_or(habits(Host::Codex).budget, |setting| setting.value);
     let (mut total, mut largest) = (0, None::<&Arc<Source>>);
-    for File { source, .. } in chain.filter(|file| file.utf8_fault().is_none() && !file.source.text.trim().is_empty()) {
+    // To Codex a byte order mark is no blank.
+    let is_blank = |file: &File| file.source.encoding == Encoding::Utf8 && file.source.text.trim().is_empty();
+    for File { source, .. } in chain.filter(|file| file.utf8_fault().is_none() && !is_blank(file)) {
         let mark = if source.encoding == Encoding::Utf8WithBom { '\u{feff}'.len_utf8() } else { 0 };
         let kept = (budget - total).saturating_sub(mark);
         total += mark + source.text.len();

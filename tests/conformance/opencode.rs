@@ -26,13 +26,13 @@ fn permissions_resolve_as_we_say() {
         let scratch = case.on_disk();
         let response = server.agents(&scratch, &case.folder);
         let Some(agents) = response.as_array() else {
-            return (scratch.ask(|setup| ours(setup, &case.folder, &[])), refusal(&response.to_string()));
+            return (scratch.ask(|setup| ours(setup, &case.folder, &[], &[])), refusal(&response.to_string()));
         };
         let patterns = agents.iter().flat_map(rules).filter(|[key, ..]| matches(key, "bash"));
         let commands: BTreeSet<_> =
             patterns.map(|[_, pattern, _]| sample(pattern)).chain(COMMANDS.map(String::from)).collect();
         let commands = Vec::from_iter(commands);
-        let ours = scratch.ask(|setup| ours(setup, &case.folder, &commands));
+        let ours = scratch.ask(|setup| ours(setup, &case.folder, &commands, agents));
         let mut theirs = only(STARTS, "yes");
         for agent in agents {
             let name = agent["name"].as_str().unwrap();
@@ -71,7 +71,8 @@ fn patterns_match_as_we_say() {
     });
     compare("OpenCode patterns", &[("generated", cases.collect())], |case| {
         let scratch = case.on_disk();
-        let ours = scratch.ask(|setup| ours(setup, "", std::slice::from_ref(&case.name)));
+        let ours =
+            scratch.ask(|setup| ours(setup, "", std::slice::from_ref(&case.name), &[json!({ "name": "build" })]));
         let arguments = json!({ "command": case.name, "description": "Prints." }).to_string();
         let output = opencode(&scratch, &["debug", "agent", "build", "--tool", "bash", "--params", &arguments])
             .output()
@@ -125,7 +126,8 @@ impl Drop for Server {
     }
 }
 
-fn ours(setup: &Setup<'_>, folder: &str, commands: &[String]) -> Answers {
+/// `listed` are the host's agents, which settle only whom to ask about.
+fn ours(setup: &Setup<'_>, folder: &str, commands: &[String], listed: &[Value]) -> Answers {
     let layers =
         || setup.sessions.iter().filter(|own| own.host == Host::OpenCode && paths::is_within(folder, &own.scope));
     if layers().flat_map(|layer| &layer.defects).any(|defect| defect.outcome == Outcome::ConfigRefused)
@@ -158,10 +160,20 @@ fn ours(setup: &Setup<'_>, folder: &str, commands: &[String]) -> Answers {
             || role.settings.iter().any(|own| own.root.get("model").is_some_and(|model| model.display() == "inherit"))
     };
     let roles = || layers().flat_map(|layer| &layer.roles).filter(is_listed);
-    if let Some(layer) = layers().next_back().filter(|_| roles().all(|role| role.name.value != "build")) {
+    let agent = |name: &str| listed.iter().find(|agent| agent["name"] == name);
+    // The session's rights are those of `build`, unless the project changes or disables it.
+    let is_build_untouched = agent("build").is_some() && roles().all(|role| role.name.value != "build");
+    if let Some(layer) = layers().next_back().filter(|_| is_build_untouched) {
         add("build", &layer.main);
     }
-    roles().for_each(|role| add(&role.name.value, &role.rights));
+    // We report two files with one name, and name no winner. The host's prompt shows which it took.
+    let is_taken = |role: &&Role| {
+        let own = role.instructions.as_ref().map(|writing| writing.passage.text().trim());
+        own == agent(&role.name.value).and_then(|agent| agent["prompt"].as_str())
+    };
+    let (taken, others): (Vec<_>, Vec<_>) = roles().partition(is_taken);
+    let is_beaten = |role: &&&Role| taken.iter().any(|winner| winner.name.value == role.name.value);
+    others.iter().filter(|role| !is_beaten(role)).chain(&taken).for_each(|role| add(&role.name.value, &role.rights));
     answers
 }
 

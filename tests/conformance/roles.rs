@@ -154,7 +154,11 @@ fn listed(request: &Request) -> Vec<(String, String)> {
         hosts::built_in_roles(Host::Codex).any(|own| own == *name)
             && (text.starts_with("Use ") || text.starts_with("Default agent"))
     };
-    roles.filter(|role| !is_built_in(role)).map(|(name, text)| (name.to_owned(), first_line(text))).collect()
+    // It lists a name with blanks around it, but trims the name that it is asked to start.
+    roles
+        .filter(|role| !is_built_in(role) && role.0.trim() == role.0)
+        .map(|(name, text)| (name.to_owned(), first_line(text)))
+        .collect()
 }
 
 fn first_line(text: &str) -> String {

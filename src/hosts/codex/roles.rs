@@ -179,6 +179,10 @@ impl RoleReader<'_> {
         found.role.description =
             found.role.description.take().or_else(|| writing_at(&table, "description", Genre::Description));
         found.defects.extend(faults.into_iter().map(dropped));
+        if found.role.name.value.trim() != found.role.name.value {
+            let defect = Defect::new(DefectKind::BadValue, FileKind::Profile, "name", named.place.clone());
+            found.defects.push(dropped(defect.expecting("no blanks around the name, or Codex can't start the role")));
+        }
         let is_described =
             found.role.description.is_some() || found.defects.iter().any(|defect| defect.detail == "description");
         if found.role.is_readable && !is_described && !self.loaded_above.contains(&found.role.name.value) {

@@ -10,7 +10,7 @@ use crate::hosts::markdown::{Candidate, MarkdownProfile};
 use crate::hosts::profile::Profile;
 use crate::hosts::settings::{Layers, Setting};
 use crate::model::{Defect, DefectKind, FileKind, Outcome};
-use crate::source::Located;
+use crate::source::{Encoding, Located};
 use crate::syntax::front_matter::{self, FrontMatter};
 use crate::syntax::{Document, Entry};
 
@@ -85,10 +85,12 @@ fn of_entry(site: &Site<'_>, entry: Setting<'_>, is_mode: bool) -> Definition {
 fn of_file(site: &Site<'_>, file: &Candidate<'_>) -> Option<Definition> {
     let parsed = MarkdownProfile::read(site, file.path);
     let (profile, source) = (&parsed.profile, parsed.profile.source());
-    let fault = parsed.fault(is_quoted_on_retry).cloned().map(|fault| {
+    // The retry doesn't find front matter behind a byte order mark.
+    let is_retried = source.encoding != Encoding::Utf8WithBom;
+    let fault = parsed.fault(|line| is_retried && is_quoted_on_retry(line)).cloned().map(|fault| {
         // Front matter that the retry leaves as it was counts as empty. Any other fails for good.
         let is_rewritten = match front_matter::find(&source.text, 0) {
-            FrontMatter::Closed { yaml, .. } => {
+            FrontMatter::Closed { yaml, .. } if is_retried => {
                 source.text[yaml.range()].trim_end().contains('\r')
                     || source.text[yaml.range()].lines().any(is_quoted_on_retry)
             }
