@@ -59,6 +59,11 @@ impl Card {
         self.statuses.first()?.status
     }
 
+    /// Whether a `reason` field or a remark after the status says why it has that status.
+    pub fn gives_reason(&self) -> bool {
+        self.reason.is_some() || self.statuses.iter().any(|word| word.note.is_some())
+    }
+
     /// The paths that it may write, or else those that it plans to.
     pub fn writes(&self) -> Option<&PathList> {
         self.paths.as_ref().or(self.planned.as_ref())

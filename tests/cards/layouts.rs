@@ -18,6 +18,7 @@ const LAYOUTS: [(&str, &str); 8] = [
     ("Russian", include_str!("../../testdata/cards/russian.md")),
 ];
 
+#[expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 fn with_setup<T>(files: &[(&str, &str)], take: impl FnOnce(&Setup<'_>) -> T) -> T {
     let snapshot = Snapshot::in_memory(files.iter().copied());
     take(&Setup::load(&snapshot, &Policy::load(&snapshot).unwrap(), &[]).unwrap())

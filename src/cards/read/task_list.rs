@@ -85,7 +85,7 @@ impl Page<'_> {
                 let leads_to_file = word_meaning.is_in(List::Into)
                     || word_meaning.is_in(List::Edits)
                     || (files.is_empty() && !is_source && word.ends_with([':', '—', '–', '-', '→']));
-                is_target = leads_to_file && !(is_source && !files.is_empty());
+                is_target = leads_to_file && (!is_source || files.is_empty());
             }
             in_brackets &= !word.contains(')');
         }

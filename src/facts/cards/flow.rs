@@ -100,6 +100,7 @@ fn statuses(setup: &Setup<'_>, emit: Sink<'_>) {
         let (card, strict) = (&*task.card, team.strict(task));
         let replay = strict.as_ref().map(|_| team.replay(task)).filter(|replay| replay.is_legible);
         let agree = card.statuses.iter().all(|copy| copy.status == card.status());
+        let has_reason = card.gives_reason();
         for (index, word) in card.statuses.iter().enumerate() {
             let judged = replay.as_ref().zip(word.in_flow()).filter(|_| index == 0 && agree);
             let reached = judged.and_then(|(replay, status)| replay.contradiction(status));
@@ -118,7 +119,7 @@ fn statuses(setup: &Setup<'_>, emit: Sink<'_>) {
                 first: placed(card, card.status()).filter(|_| index > 0),
                 reached: reached.map(|(status, step)| step.place.clone().holding(status)),
                 recorded: judged.filter(|_| reached.is_none()).map(is_recorded),
-                has_reason: card.reason.is_some() || card.statuses.iter().any(|word| word.note.is_some()),
+                has_reason,
             });
         }
     });
@@ -129,9 +130,8 @@ fn steps(setup: &Setup<'_>, emit: Sink<'_>) {
     let team_has_coordinator = team.has(RoleKind::Coordinator);
     team.strict_tasks().for_each(|(task, _)| {
         let (card, replay) = (&*task.card, team.replay(task));
-        let gives_reason = card.reason.is_some() || card.statuses.iter().any(|word| word.note.is_some());
         let noted = card.claims.iter().filter(|step| step.note.is_some()).map(Step::status);
-        let explained: FxHashSet<_> = noted.chain(gives_reason.then(|| card.status())).collect();
+        let explained: FxHashSet<_> = noted.chain(card.gives_reason().then(|| card.status())).collect();
         let executor = card.executors.first().map(|name| (fold_name(team.who(&name.value).name), &name.place));
         let made = replay.moves.iter().map(|one| (one.step, Some(one)));
         for (step, one) in made.chain(task.pending_signatures().map(|step| (step, None))) {
