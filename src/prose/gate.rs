@@ -17,7 +17,8 @@ pub fn apply(tokens: &[Token], statements: &mut [Statement]) {
     let is_question = tokens.last().is_some_and(|token| token.is(class::QUESTION));
     let parts = || {
         tokens.chunk_by(|token, next| {
-            !token.is(class::BREAK | class::BUT) && !(token.is(class::AND | class::THEN) && next.is(class::ASK))
+            let starts_asking = token.is(class::AND | class::THEN) && next.is(class::ASK);
+            !token.is(class::BREAK | class::BUT) && !starts_asking
         })
     };
     // "Push, then ask for a review" asks too late.

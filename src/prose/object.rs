@@ -143,12 +143,7 @@ impl Object {
                 // "The files that you created."
                 self.misfits |= token.not_object;
                 break;
-            } else if token.is(class::TO)
-                && next.is_some_and(|next| next.has_form(form::BASE) && next.place == 0)
-                && self.span.is_some()
-            {
-                break;
-            } else if token.is(class::FOR) && self.span.is_some() && is_free {
+            } else if self.span.is_some() && starts_purpose(token, next, is_free) {
                 break;
             } else if token.is(class::PREPOSITION) {
                 self.is_aimed |= token.is(class::TO) && is_direct && !is_shared && self.span.is_none();
@@ -299,6 +294,12 @@ impl Object {
 
 /// Senses whose verbs have too many other uses for an unknown object to count.
 const CHOOSY: Senses = sense::PUSH | sense::MERGE | sense::DELETE | sense::PUBLISH | sense::EDIT;
+
+/// "…to save space" and «…для сборки».
+fn starts_purpose(token: &Token, next: Option<&Token>, is_free: bool) -> bool {
+    let is_before_verb = next.is_some_and(|next| next.has_form(form::BASE) && next.place == 0);
+    (token.is(class::TO) && is_before_verb) || (token.is(class::FOR) && is_free)
+}
 
 /// Whether `word` is the last of its noun phrase, given the token after it.
 fn ends_noun_phrase(next: &Token, word: &Token) -> bool {

@@ -45,7 +45,8 @@ impl Reader<'_> {
             let first = self.reading.statements.len();
             self.read_sentences(cell, row.kind, stance, None);
             for said in self.reading.statements[first..].iter_mut().filter(|said| said.mood == Mood::Ordered) {
-                if !is_granted && !(is_remedy && said.deed == Deed::Command) {
+                let is_cure = is_remedy && said.deed == Deed::Command;
+                if !is_granted && !is_cure {
                     said.mood = Mood::Mentioned;
                 }
             }

@@ -125,7 +125,7 @@ pub fn tokenize(whole: &str, span: Span, tokens: &mut Vec<Token>) {
             at += 1;
             continue;
         }
-        let starts_path = byte == b'.' && !tokens.last().is_some_and(|last| last.span.end == at);
+        let starts_path = byte == b'.' && tokens.last().is_none_or(|last| last.span.end != at);
         let (word, end) = if let [b'1'..=b'9', b'.', b'A'..=b'Z' | 0xD0, ..] = bytes[at..] {
             // "4.Test 5.Commit": a list of steps on one line.
             (Word::of_class(class::BREAK | class::STEPS), at + 2)
