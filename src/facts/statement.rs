@@ -118,8 +118,12 @@ impl Speaker<'_> {
 
     fn emit(&self, emit: Sink<'_>) {
         let statements = &self.writing.reading.statements;
+        if statements.is_empty() {
+            return;
+        }
+        let commands = self.setup.commands(self.folder);
         for (index, statement) in statements.iter().enumerate() {
-            let acts = prose::acts(statement, self.writing.passage.text(), self.setup.commands(self.folder));
+            let acts = prose::acts(statement, self.writing.passage.text(), commands);
             // In "deploy with `make stage`" the verb's span holds the command.
             let mut held = statements[index..].iter().take_while(|other| other.span.start < statement.span.end);
             let for_main = !acts.is_empty() && held.any(|other| self.is_for_main(other));
