@@ -24,7 +24,12 @@ pub fn completions(commands: &Commands, prefix: &[String]) -> Vec<Probe> {
     itself.chain(in_order(completer.probes)).collect()
 }
 
-pub fn all_probes(commands: &Commands) -> Vec<Probe> {
+/// Commands from the team's own list and from these rows, for the programs that are wanted.
+pub fn probes<'r>(
+    commands: &Commands,
+    rows: impl Iterator<Item = &'r Row>,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Vec<Probe> {
     let mut probes = Vec::new();
     for own in &commands.own {
         let mut add = |argv| probes.push(Probe { argv, action: own.action, typical: true, runs_anything: false });
@@ -35,9 +40,8 @@ pub fn all_probes(commands: &Commands) -> Vec<Probe> {
         };
         other_spelling.into_iter().for_each(|program| add([&[program], &own.words[1..]].concat()));
     }
-    for row in table::all_rows().iter().filter(|row| !row.exotic && !matches!(row.kind, Kind::Harmless | Kind::Values))
-    {
-        for (number, program) in choices(row.programs).enumerate() {
+    for row in rows.filter(|row| !row.exotic && !matches!(row.kind, Kind::Harmless | Kind::Values)) {
+        for (number, program) in choices(row.programs).enumerate().filter(|(_, program)| is_wanted(program)) {
             let prefix = &[program.to_owned()];
             let mut completer = Completer { commands, prefix, done: ActionSet::default(), brief: number > 0, probes };
             Invocation::read(prefix).iter().for_each(|call| completer.follow(row, call));

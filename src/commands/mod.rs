@@ -57,13 +57,14 @@ pub struct Commands {
     own: Vec<OwnCommand>,
     scripts: Scripts,
     probes: OnceLock<Vec<Probe>>,
+    typical_probes: OnceLock<Vec<Probe>>,
 }
 
 impl Commands {
     /// `own` is the policy's `[actions]`; `manifests` are `package.json` files, the nearest first.
     pub fn new(own: &[(Action, String)], manifests: &[Arc<Source>]) -> Self {
         let own = own.iter().filter_map(|(action, line)| OwnCommand::read(*action, line)).collect();
-        Self { own, scripts: Scripts::new(manifests), probes: OnceLock::new() }
+        Self { own, scripts: Scripts::new(manifests), probes: OnceLock::new(), typical_probes: OnceLock::new() }
     }
 
     /// Like [`is_program`], with the team's own commands too.
@@ -94,6 +95,30 @@ impl Commands {
     /// At least one probe for every entry of the table, the typical ones first. Entries that count only when
     /// written out, such as `git branch -D`, have none: a pattern for `git branch` would match it.
     pub fn probes(&self) -> &[Probe] {
-        self.probes.get_or_init(|| complete::all_probes(self))
+        self.probes.get_or_init(|| complete::probes(self, table::all_rows().iter(), |_| true))
+    }
+
+    /// Those of [`Self::probes`] whose line may begin with this text. There are thousands, so only these are made.
+    pub fn probes_from(&self, start: &str) -> Vec<Probe> {
+        match start.split_once(' ') {
+            Some((first, _)) => complete::probes(self, table::rows(first), |program| program == first),
+            None => complete::probes(self, table::all_rows().iter(), |program| program.starts_with(start)),
+        }
+    }
+
+    /// The commands that people mean by each action.
+    pub fn typical_probes(&self) -> &[Probe] {
+        self.typical_probes.get_or_init(|| {
+            let mut probes = complete::probes(self, table::all_rows().iter().filter(|row| row.typical), |_| true);
+            probes.retain(|probe| probe.typical && !probe.runs_anything);
+            probes
+        })
+    }
+
+    /// Each action by way of each shell, interpreter and wrapper, made as they are asked for.
+    pub fn interpreter_probes(&self) -> impl Iterator<Item = Probe> {
+        let rows =
+            table::all_rows().iter().filter(|row| matches!(row.kind, table::Kind::Runners | table::Kind::Shells));
+        rows.flat_map(|row| complete::probes(self, [row].into_iter(), |_| true)).filter(|probe| probe.runs_anything)
     }
 }

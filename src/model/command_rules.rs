@@ -125,7 +125,7 @@ impl Index {
 
 impl Matcher {
     /// A text with which every line that it matches starts.
-    fn fixed_start(&self) -> String {
+    pub fn fixed_start(&self) -> String {
         match self {
             Self::Words(words) => {
                 let fixed =

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::Setup;
 use crate::commands::{Commands, Probe};
+use crate::keyword::Keyword;
 use crate::model::{Access, Action, CommandRule, CommandRules, Grant, Matcher, Via};
 
 /// How many prefixes the alternatives of one rule may spell out before the rest are left to the table's probes.
@@ -84,15 +85,20 @@ impl Setup<'_> {
             }
         }
         if with_typical {
-            // An interpreter gets around every rule that names commands, but not around a sandbox.
-            let is_open_shell = rules.otherwise_for.is_empty();
-            let typical = commands.probes().iter().filter(|probe| probe.typical && !probe.runs_anything);
-            let interpreters = commands.probes().iter().filter(|probe| is_open_shell && probe.runs_anything);
-            for probe in typical.chain(interpreters) {
+            for probe in commands.typical_probes() {
                 let grant = rules.decide(&probe.argv, Some(probe.action));
                 let is_new = grant.access != Access::Yes || rules.deciding(&probe.argv).is_none();
-                if is_new && (!probe.runs_anything || grant.access == Access::Yes) {
-                    rulings.push(ruling(probe, grant));
+                rulings.extend(is_new.then(|| ruling(probe, grant)));
+            }
+            // An interpreter gets around every rule that names commands, but not around a sandbox. One shows that.
+            if rules.otherwise_for.is_empty() && rules.otherwise.access == Access::Yes {
+                let mut left = Action::ALL.to_vec();
+                let mut open = commands.interpreter_probes().filter(|probe| rules.deciding(&probe.argv).is_none());
+                while !left.is_empty()
+                    && let Some(probe) = open.find(|probe| left.contains(&probe.action))
+                {
+                    left.retain(|action| *action != probe.action);
+                    rulings.push(ruling(&probe, &rules.otherwise));
                 }
             }
         }
@@ -115,8 +121,12 @@ fn reached_by<'a>(rule: &CommandRule, commands: &'a Commands) -> Vec<Cow<'a, Pro
         }
         Matcher::Regex(regex) => (of_wildcard(&literal_start(regex.as_str()), commands), true),
     };
-    let table = if needs_table { commands.probes() } else { &[] };
-    let all = own.into_iter().map(Cow::Owned).chain(table.iter().map(Cow::Borrowed));
+    let (near, table) = match needs_table.then(|| rule.matcher.fixed_start()) {
+        None => (Vec::new(), &[][..]),
+        Some(start) if start.is_empty() => (Vec::new(), commands.probes()),
+        Some(start) => (commands.probes_from(&start), &[][..]),
+    };
+    let all = [own, near].into_iter().flatten().map(Cow::Owned).chain(table.iter().map(Cow::Borrowed));
     all.filter(|probe| rule.matcher.matches(&probe.argv, &probe.argv.join(" "))).collect()
 }
 

@@ -16,11 +16,12 @@ pub(super) struct Disk {
     checkout: Option<Checkout>,
     /// Read only once something ignored or missing turns up.
     index: OnceLock<Option<gix_index::File>>,
+    has_absent_entries: OnceLock<bool>,
 }
 
 impl Disk {
     pub fn new(root: PathBuf, checkout: Option<Checkout>) -> Self {
-        Self { root, checkout, index: OnceLock::new() }
+        Self { root, checkout, index: OnceLock::new(), has_absent_entries: OnceLock::new() }
     }
 
     /// The index, and `path` as it spells it.
@@ -70,15 +71,18 @@ impl Store for Disk {
 
     fn is_left_out(&self, path: &str) -> bool {
         let Some((index, path)) = self.in_index(path) else { return false };
+        let is_absent =
+            |entry: &gix_index::Entry| entry.mode == Mode::COMMIT || entry.flags.contains(Flags::SKIP_WORKTREE);
+        if !self.has_absent_entries.get_or_init(|| index.entries().iter().any(is_absent)) {
+            return false;
+        }
         let entry = |path: &str| index.entry_by_path(path.into());
         let is_skipped = |entry: &gix_index::Entry| entry.flags.contains(Flags::SKIP_WORKTREE);
         let first_below = index.prefixed_entries(format!("{path}/").as_str().into()).and_then(<[_]>::first);
         first_below.is_some_and(is_skipped)
-            || paths::from_root(&path).skip(1).any(|part| {
-                entry(part)
-                    .or_else(|| entry(&format!("{part}/")))
-                    .is_some_and(|at| at.mode == Mode::COMMIT || is_skipped(at))
-            })
+            || paths::from_root(&path)
+                .skip(1)
+                .any(|part| entry(part).or_else(|| entry(&format!("{part}/"))).is_some_and(is_absent))
     }
 
     fn outer_ignores(&self) -> Vec<(String, Vec<u8>)> {

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::ignore::IgnoreRules;
 use super::snapshot::{Folder, Item, Loaded};
@@ -135,8 +136,8 @@ impl<'a> Files<'a> {
     /// The discoverable files at any depth below a folder whose names end in `suffix`, sorted by path component.
     pub fn below(&self, path: &str, suffix: &str, links: FolderLinks) -> Vec<String> {
         let mut found = Vec::new();
-        self.collect_below(path, suffix, links, &mut Vec::new(), &mut found);
-        found.into_par_iter().filter(|path| self.is_visible(path)).collect()
+        self.collect_below(path, suffix, links, &mut FxHashSet::default(), &mut found);
+        found
     }
 
     fn collect_below(
@@ -144,26 +145,29 @@ impl<'a> Files<'a> {
         path: &str,
         suffix: &str,
         links: FolderLinks,
-        seen: &mut Vec<String>,
+        seen: &mut FxHashSet<String>,
         found: &mut Vec<String>,
     ) {
         let Some((folder, real)) = self.open(path) else { return };
         let is_too_deep = path.split('/').count() > limits::FOLDER_DEPTH;
-        if is_too_deep || (!seen.is_empty() && is_own_project(folder)) || seen.contains(&real) {
+        if is_too_deep || (!seen.is_empty() && is_own_project(folder)) || !seen.insert(real) {
             return;
         }
-        seen.push(real);
+        let (ignoring, _) = self.ignoring_in(path);
+        let is_visible = |path: &str, is_folder| {
+            !self.is_skipped(path, ignoring.is_ignored || self.snapshot.is_matched(&ignoring.rules, path, is_folder))
+        };
         for item in &folder.items {
             let path = || paths::join(path, &item.name);
             match item.kind {
-                Kind::Folder if self.is_visible(&path()) => self.collect_below(&path(), suffix, links, seen, found),
+                Kind::Folder if is_visible(&path(), true) => self.collect_below(&path(), suffix, links, seen, found),
                 Kind::Folder => {}
                 Kind::Symlink if self.is_folder(&path()) => {
                     if links == FolderLinks::Follow {
                         self.collect_below(&path(), suffix, links, seen, found);
                     }
                 }
-                _ if item.name.ends_with(suffix) => found.push(path()),
+                _ if item.name.ends_with(suffix) => found.extend(Some(path()).filter(|path| is_visible(path, false))),
                 _ => {}
             }
         }
@@ -202,17 +206,29 @@ impl<'a> Files<'a> {
 
     /// Whether git's patterns ignore `path` or a folder above it. It need not exist.
     pub fn is_ignored(&self, path: &str) -> bool {
-        let (mut rules, mut item) = (Vec::new(), Some(self.snapshot.root()));
-        paths::from_root(path).skip(1).any(|part| {
-            let parent = paths::parent(part);
-            let folder = item.and_then(|item| self.snapshot.folder(item, parent));
-            rules.extend(
-                folder.and_then(|folder| self.snapshot.ignore_rules(folder, parent)).map(|rules| (parent.len(), rules)),
-            );
-            item = folder.and_then(|folder| folder.get(paths::file_name(part)));
+        let (ignoring, folder) = self.ignoring_in(paths::parent(path));
+        let item = folder.and_then(|folder| folder.get(paths::file_name(path)));
+        let may_be_folder = item.is_none_or(|item| item.kind == Kind::Folder);
+        ignoring.is_ignored || (!path.is_empty() && self.snapshot.is_matched(&ignoring.rules, path, may_be_folder))
+    }
+
+    /// What is in force in a folder, with its listing if it is a real one.
+    fn ignoring_in(&self, path: &str) -> (Ignoring<'a>, Option<&'a Folder>) {
+        let (mut ignoring, mut folder) = (Ignoring::default(), None::<&Folder>);
+        for part in paths::from_root(path) {
+            let item = match part {
+                "" => Some(self.snapshot.root()),
+                _ => folder.and_then(|folder| folder.get(paths::file_name(part))),
+            };
             let may_be_folder = item.is_none_or(|item| item.kind == Kind::Folder);
-            self.snapshot.is_matched(&rules, part, may_be_folder)
-        })
+            if !part.is_empty() && self.snapshot.is_matched(&ignoring.rules, part, may_be_folder) {
+                return (Ignoring { rules: Vec::new(), is_ignored: true }, None);
+            }
+            folder = item.and_then(|item| self.snapshot.folder(item, part));
+            let own = folder.and_then(|folder| self.snapshot.ignore_rules(folder, part));
+            ignoring.rules.extend(own.map(|rules| (part.len(), rules)));
+        }
+        (ignoring, folder)
     }
 
     /// Reads a file through any links, and counts it as checked. Its source carries the real path.
