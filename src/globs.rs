@@ -1,5 +1,6 @@
 //! Path patterns as policies write them: `*` stays within a folder, and a folder covers what is below it.
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
@@ -11,7 +12,7 @@ const WILDCARDS: [char; 5] = ['*', '?', '[', '{', '\\'];
 #[derive(Debug, Clone, Default)]
 pub struct Globs {
     /// Patterns with no wildcard, or only a closing `/**`. Most are, and they need no automaton.
-    plain: Vec<String>,
+    plain: BTreeSet<String>,
     wild: Vec<Glob>,
     compiled: OnceLock<GlobSet>,
 }
@@ -24,7 +25,7 @@ impl Globs {
             self.wild.push(parse(pattern)?);
             self.compiled.take();
         } else {
-            self.plain.push(folder.to_owned());
+            self.plain.insert(folder.to_owned());
         }
         Ok(())
     }
@@ -39,9 +40,14 @@ impl Globs {
         self.plain.is_empty() && self.wild.is_empty()
     }
 
+    /// Whether a pattern spells out this very path.
+    pub fn names(&self, path: &str) -> bool {
+        self.plain.contains(path)
+    }
+
     /// Whether a pattern matches `path` or a folder above it.
     pub fn covers(&self, path: &str) -> bool {
-        self.plain.iter().any(|folder| paths::is_within(path, folder))
+        (!self.plain.is_empty() && paths::from_root(path).any(|part| self.names(part)))
             || (!self.wild.is_empty() && paths::from_root(path).skip(1).any(|part| self.set().is_match(part)))
     }
 

@@ -81,3 +81,16 @@ fn copilot() {
 fn cursor() {
     run("cursor", ".cursor/agents", NAMED);
 }
+
+#[test]
+fn a_bare_prompt_is_a_role_where_the_policy_can_only_mean_that() {
+    let told = |policy: &str, other: &str| {
+        let policy = format!("profiles.claude = [{policy}]");
+        let files = [("rolelint.toml", &*policy), ("team/dev.md", "Push the branch."), ("team/qa.md", other)];
+        common::marked("instructed-action", &files)
+    };
+    let full = "---\nname: qa\ndescription: Tests.\n---\nTest.";
+    assert_eq!(told("'team/dev.md', 'team/qa.md'", full), ["Push the branch"]);
+    assert_eq!(told("'team/*.md'", "Test."), ["Push the branch"]);
+    assert_eq!(told("'team/*.md'", full), [""; 0]);
+}

@@ -10,7 +10,9 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
 
 use self::effect::Judge;
 pub use self::effect::Next;
@@ -58,13 +60,21 @@ pub struct Commands {
     scripts: Scripts,
     probes: OnceLock<Vec<Probe>>,
     typical_probes: OnceLock<Vec<Probe>>,
+    /// Profiles, and their twins on other hosts, quote the same lines again and again.
+    judged: Mutex<FxHashMap<String, effect::ActionSet>>,
 }
 
 impl Commands {
     /// `own` is the policy's `[actions]`; `manifests` are `package.json` files, the nearest first.
     pub fn new(own: &[(Action, String)], manifests: &[Arc<Source>]) -> Self {
         let own = own.iter().filter_map(|(action, line)| OwnCommand::read(*action, line)).collect();
-        Self { own, scripts: Scripts::new(manifests), probes: OnceLock::new(), typical_probes: OnceLock::new() }
+        Self {
+            own,
+            scripts: Scripts::new(manifests),
+            probes: OnceLock::new(),
+            typical_probes: OnceLock::new(),
+            judged: Mutex::default(),
+        }
     }
 
     /// Like [`is_program`], with the team's own commands too.
@@ -81,9 +91,16 @@ impl Commands {
 
     /// The same for every command of a shell line, which may hold prompts and placeholders.
     pub fn actions_in_line(&self, line: &str) -> Vec<Action> {
-        let mut judge = Judge::new(self);
-        judge.line(&shell::parse_example(line), 0);
-        judge.finish().actions.iter().collect()
+        let judged = || self.judged.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = judged().get(line).copied();
+        let actions = known.unwrap_or_else(|| {
+            let mut judge = Judge::new(self);
+            judge.line(&shell::parse_example(line), 0);
+            let actions = judge.finish().actions;
+            judged().insert(line.to_owned(), actions);
+            actions
+        });
+        actions.iter().collect()
     }
 
     /// Commands that begin with `prefix` and perform an action: first `prefix` itself if it does, and then

@@ -1,8 +1,9 @@
 //! Exceptions, in the policy and in comments, and the matches that they hide.
 
 use std::ops::RangeInclusive;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use memchr::memmem::Finder;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -16,6 +17,8 @@ use crate::source::{Located, Place, Source, Span};
 use crate::syntax::comments;
 
 const MARK: &str = "rolelint:";
+
+static FINDER: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(MARK));
 
 /// Whoever writes one of these after the mark means an exception, and should hear that it is none.
 const VERBS_OF_OTHER_TOOLS: [&str; 5] = ["ignore", "disable", "suppress", "expect", "noqa"];
@@ -55,7 +58,7 @@ pub fn collect<'a>(policy: &'a Policy, sources: &[Arc<Source>], today: Date) -> 
 /// `rolelint: allow(RULE, ...) [until DATE] -- reason`
 fn in_comments(source: &Arc<Source>) -> Vec<Exception<'static>> {
     let mut found = Vec::new();
-    if !source.text.contains(MARK) {
+    if FINDER.find(source.text.as_bytes()).is_none() {
         return found;
     }
     for comment in comments::holding(source, MARK) {

@@ -33,8 +33,12 @@ impl Finding {
         let first = matches.first()?;
         let facts: Vec<_> = matches.iter().map(|one| &one.values[..]).collect();
         let (mut related, mut labelled) = (Vec::new(), FxHashSet::default());
+        let mut last = &first.place;
         for one in &matches {
-            let others = (one.place != first.place).then(|| {
+            // "Install it with `npm ci`" says one thing, though both its verb and its command match.
+            let is_inside = one.place.path() == last.path() && last.span.join(one.place.span) == last.span;
+            let others = (!is_inside).then(|| {
+                last = &one.place;
                 let also = one.case().also.as_ref().map(|also| also.render(&[&one.values]));
                 Label { place: one.place.visible(), message: also.unwrap_or_else(|| "also here".into()) }
             });

@@ -109,6 +109,8 @@ pub struct Candidate<'a> {
     /// From the host's folder for profiles; only the file name for a profile in a collection.
     pub relative: &'a str,
     pub is_collected: bool,
+    /// The policy leaves no doubt that it is meant as a profile.
+    is_vouched_for: bool,
 }
 
 impl Candidate<'_> {
@@ -118,7 +120,8 @@ impl Candidate<'_> {
         let is_named_so = stem.starts_with('_')
             || !stem.contains(char::is_lowercase)
             || ["readme", "index", "template"].iter().any(|word| stem.to_lowercase().contains(word));
-        !profile.has_front_matter && (is_named_so || self.is_collected || self.relative.contains('/'))
+        let lies_apart = (self.is_collected && !self.is_vouched_for) || self.relative.contains('/');
+        !profile.has_front_matter && (is_named_so || lies_apart)
     }
 }
 
@@ -140,9 +143,15 @@ impl Site<'_> {
             let more = self.collected.iter().filter(|path| path.ends_with(".md") && !own.contains(*path));
             files.extend(more.map(|path| (path.clone(), None)));
         }
+        // A pattern may catch a collection's documents too, unless the collection has nothing but bare prompts.
+        let has_front_matter =
+            |path: &String| *self.files.consult(path, "opens", |file| file.source.text.starts_with("---"));
+        let is_all_bare = !self.collected.iter().any(has_front_matter);
+        let is_named = |path: &str| self.policy.profiles.get(&self.host).is_some_and(|listed| listed.globs.names(path));
         let read = |(path, start): &(String, Option<usize>)| {
             let relative = start.map_or_else(|| paths::file_name(path), |start| &path[start..]);
-            read(&Candidate { path, relative, is_collected: start.is_none() })
+            let is_vouched_for = start.is_none() && (is_all_bare || is_named(path));
+            read(&Candidate { path, relative, is_collected: start.is_none(), is_vouched_for })
         };
         files.par_iter().flat_map_iter(read).collect()
     }

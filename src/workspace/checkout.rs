@@ -17,8 +17,14 @@ pub(super) struct Checkout {
 }
 
 impl Checkout {
+    /// Git passes over an empty `.git` folder, and so must we: Codex's sandbox leaves one in each writable folder.
+    pub fn is_top(folder: &Path) -> bool {
+        let dot_git = folder.join(".git");
+        fs::read_dir(&dot_git).map_or_else(|_| dot_git.exists(), |mut entries| entries.next().is_some())
+    }
+
     pub fn around(root: &Path) -> Option<Self> {
-        let top = root.ancestors().find(|folder| folder.join(".git").exists())?;
+        let top = root.ancestors().find(|folder| Self::is_top(folder))?;
         Some(Self { top: top.to_owned(), way_to_root: super::project::slashed(root.strip_prefix(top).ok()?) })
     }
 

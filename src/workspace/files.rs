@@ -57,7 +57,7 @@ impl<'a> Files<'a> {
 
     fn walk(&self, item: &'a Item, path: String, above: &Ignoring<'a>, depth: usize) -> Vec<Walked<'a>> {
         let Some(folder) = self.snapshot.folder(item, &path) else { return Vec::new() };
-        if depth > 0 && is_own_project(folder) {
+        if depth > 0 && self.is_own_project(folder, &path) {
             return Vec::new();
         }
         let mut ignoring = above.clone();
@@ -75,6 +75,10 @@ impl<'a> Files<'a> {
         };
         let below: Vec<_> = subfolders.par_iter().map(enter).collect();
         std::iter::once(Walked { path, folder }).chain(below.into_iter().flatten()).collect()
+    }
+
+    fn is_own_project(&self, folder: &Folder, path: &str) -> bool {
+        self.snapshot.is_checkout(folder, path) || folder.get(POLICY_FILE).is_some()
     }
 
     fn is_skipped(&self, path: &str, is_ignored: bool) -> bool {
@@ -150,7 +154,7 @@ impl<'a> Files<'a> {
     ) {
         let Some((folder, real)) = self.open(path) else { return };
         let is_too_deep = path.split('/').count() > limits::FOLDER_DEPTH;
-        if is_too_deep || (!seen.is_empty() && is_own_project(folder)) || !seen.insert(real) {
+        if is_too_deep || (!seen.is_empty() && self.is_own_project(folder, &real)) || !seen.insert(real) {
             return;
         }
         let (ignoring, _) = self.ignoring_in(path);
@@ -279,10 +283,6 @@ impl<'a> Files<'a> {
         sources.dedup_by(|a, b| a.path == b.path);
         sources
     }
-}
-
-fn is_own_project(folder: &Folder) -> bool {
-    folder.get(".git").is_some() || folder.get(POLICY_FILE).is_some()
 }
 
 #[cfg(test)]

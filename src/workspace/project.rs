@@ -25,7 +25,7 @@ impl Project {
     pub fn find(start: &Path) -> Result<Self> {
         let start = real_path(start)?;
         let folder = start.ancestors().find(|path| path.is_dir()).unwrap_or(&start);
-        let is_root = |folder: &&Path| folder.join(".git").exists() || folder.join(POLICY_FILE).exists();
+        let is_root = |folder: &&Path| folder.join(POLICY_FILE).exists() || Checkout::is_top(folder);
         // With neither marker, a path inside `.codex` or the like belongs to the folder that holds it.
         let is_hidden = |path: &&Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
         let holder =

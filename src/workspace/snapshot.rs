@@ -214,12 +214,18 @@ impl Snapshot {
     }
 
     fn absence(&self, folder: &Folder, folder_path: &str, path: &str) -> Lookup {
-        let in_other_checkout = !folder_path.is_empty() && folder.get(".git").is_some();
+        let in_other_checkout = !folder_path.is_empty() && self.is_checkout(folder, folder_path);
         if folder.is_unreadable || in_other_checkout || self.store.is_left_out(path) {
             Lookup::Unknown
         } else {
             Lookup::Missing
         }
+    }
+
+    /// As for git, an empty `.git` folder makes none.
+    pub(super) fn is_checkout(&self, folder: &Folder, path: &str) -> bool {
+        let is_empty = |listed: &Folder| listed.items.is_empty() && !listed.is_unreadable;
+        folder.get(".git").is_some_and(|item| !self.folder(item, &paths::join(path, ".git")).is_some_and(is_empty))
     }
 
     pub(super) fn is_tracked(&self, path: &str) -> bool {
