@@ -1,0 +1,3 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|text: &str| rolelint_fuzz::check([(".rolelint/rules/own.toml", text)]));
