@@ -40,7 +40,7 @@ pub fn diff(args: &Diff) -> Result<Exit> {
     if stated.is_none() {
         note(&format!("note: rolelint's own files at {} can't be read, so its defaults stand for them", args.since));
     }
-    let before = stated.map_or_else(|| Side::with_defaults(&then, &defaults), Ok)?;
+    let before = stated.map_or_else(|| Setup::load(&then, &defaults, &[]).map(Side::from), Ok)?;
     if before.setup.is_empty() {
         require_setup(&after.setup, &project)?;
     }

@@ -1,5 +1,6 @@
 //! What a change lets agents do that they couldn't before, and the reverse.
 
+mod harm;
 mod pairing;
 mod rights;
 mod settings;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+pub use self::harm::{Harm, harm};
 use self::pairing::Pairing;
 use self::rights::{Agent, Moved};
 use crate::engine::{self, Baseline, Rules};
@@ -34,10 +36,12 @@ impl<'a> Side<'a> {
         let (setup, rules) = engine::load(snapshot, policy, &[])?;
         Ok(Self { setup, rules, baseline: Baseline::load(snapshot)? })
     }
+}
 
-    /// Leaves the project's rule files and baseline unread.
-    pub fn with_defaults(snapshot: &'a Snapshot, policy: &'a Policy) -> Result<Self> {
-        Ok(Self { setup: Setup::load(snapshot, policy, &[])?, rules: Rules::built_in(), baseline: Baseline::default() })
+impl<'a> From<Setup<'a>> for Side<'a> {
+    /// For where the project's rule files and baseline play no part.
+    fn from(setup: Setup<'a>) -> Self {
+        Self { setup, rules: Rules::built_in(), baseline: Baseline::default() }
     }
 }
 

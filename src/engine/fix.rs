@@ -9,6 +9,9 @@ use super::Finding;
 use crate::source::{Encoding, Place, Source};
 use crate::syntax::edit::{self, Editor, Splice};
 
+/// A repair can bring another finding to light, but never many in a row.
+pub const MOST_ROUNDS: usize = 32;
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Repair {
     pub title: String,
@@ -82,4 +85,13 @@ impl Finding {
     pub fn drop_repairs(&mut self) {
         self.matches.iter_mut().for_each(|one| one.fix_place = None);
     }
+}
+
+/// The wanted repairs of these findings, by the id of their rule.
+pub fn by_rule(findings: &[super::Finding], is_wanted: impl Fn(&Repair) -> bool) -> BTreeMap<&str, Vec<Repair>> {
+    let mut by_rule = BTreeMap::<_, Vec<_>>::new();
+    for finding in findings.iter().filter(|finding| finding.has_repair()) {
+        by_rule.entry(finding.rule.id.as_str()).or_default().extend(finding.repairs().into_iter().filter(&is_wanted));
+    }
+    by_rule
 }

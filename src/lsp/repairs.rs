@@ -4,14 +4,11 @@ use std::sync::Arc;
 
 use super::analysis::{Analysis, Standard};
 use super::overlay::Overlay;
-use crate::compare::{self, Direction, Side};
+use crate::compare;
+use crate::engine::Finding;
 use crate::engine::fix::{self, Repair, Repaired};
-use crate::engine::{Baseline, Finding, Rules};
 use crate::source::Source;
 use crate::syntax::edit::Splice;
-
-/// A repair can bring another finding to light, but never many in a row.
-const MOST_ROUNDS: usize = 32;
 
 pub fn harmless(analysis: &mut Analysis, repairs: &[Repair]) -> Option<Vec<Splice>> {
     let files = fix::repair(repairs);
@@ -24,7 +21,7 @@ pub fn of_file(analysis: &mut Analysis, path: &str) -> Option<Vec<Splice>> {
     let Analysis { overlay, standard, verdict, .. } = analysis;
     let standard = standard.as_ref().filter(|_| verdict.failure.is_none())?;
     let (mut by_rule, mut latest) = (repairs_by_rule(&verdict.findings, path), None::<String>);
-    for _ in 0..MOST_ROUNDS {
+    for _ in 0..fix::MOST_ROUNDS {
         let all = by_rule.concat();
         let mut tries = std::iter::once(&all).chain(&by_rule).filter_map(|repairs| fix::repair(repairs).pop());
         let sound = tries.find(|file| does_no_harm(overlay, standard, std::slice::from_ref(file)) == Some(true));
@@ -37,25 +34,13 @@ pub fn of_file(analysis: &mut Analysis, path: &str) -> Option<Vec<Splice>> {
 }
 
 fn repairs_by_rule(findings: &[Finding], path: &str) -> Vec<Vec<Repair>> {
-    let mut by_rule = std::collections::BTreeMap::<_, Vec<_>>::new();
-    for finding in findings.iter().filter(|finding| finding.has_repair()) {
-        let here = finding.repairs().into_iter().filter(|repair| repair.place.path() == path);
-        by_rule.entry(&finding.rule.id).or_default().extend(here);
-    }
-    by_rule.into_values().collect()
+    fix::by_rule(findings, |repair| repair.place.path() == path).into_values().collect()
 }
 
 fn does_no_harm(overlay: &mut Overlay, standard: &Standard, files: &[Repaired]) -> Option<bool> {
     let (actual, trial) = overlay.supposing(files.iter().map(|file| (file.before.path.clone(), file.stored())));
-    let side = |snapshot| {
-        Some(Side { setup: standard.setup(snapshot).ok()?, rules: Rules::built_in(), baseline: Baseline::default() })
-    };
-    let (before, after) = (side(actual)?, side(trial)?);
-    let defects = |side: &Side<'_>| -> std::collections::BTreeSet<_> {
-        side.setup.defects().map(|one| (one.place.path().to_owned(), one.kind, one.detail.clone())).collect()
-    };
-    let widens = compare::compare(&before, &after).iter().any(|change| change.direction == Direction::Widened);
-    Some(!widens && defects(&after).is_subset(&defects(&before)))
+    let (before, after) = (standard.setup(actual).ok()?, standard.setup(trial).ok()?);
+    Some(compare::harm(&before.into(), &after.into()).is_empty())
 }
 
 /// Only the lines that differ are replaced, so that the cursor and marks stay where they are.

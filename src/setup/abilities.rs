@@ -129,10 +129,9 @@ impl RoleAbilities {
             let ceiling = if own.shell.access() == Access::Unknown { Access::Unknown } else { Access::Yes };
             let mut grants: Vec<Grant> = Vec::new();
             for grant in of_commands.map(|grant| grant.at_most(ceiling)).chain(of_tools).chain(of_shell.cloned()) {
-                if !grants
-                    .last()
-                    .is_some_and(|had| (had.access, &had.place, &had.what) == (grant.access, &grant.place, &grant.what))
-                {
+                let differs =
+                    |had: &Grant| (had.access, &had.place, &had.what) != (grant.access, &grant.place, &grant.what);
+                if grants.last().is_none_or(differs) {
                     grants.push(grant);
                 }
             }

@@ -166,11 +166,10 @@ impl<'a> Files<'a> {
             match item.kind {
                 Kind::Folder if is_visible(&path(), true) => self.collect_below(&path(), suffix, links, seen, found),
                 Kind::Folder => {}
-                Kind::Symlink if self.is_folder(&path()) => {
-                    if links == FolderLinks::Follow {
-                        self.collect_below(&path(), suffix, links, seen, found);
-                    }
-                }
+                Kind::Symlink if self.is_folder(&path()) => match links {
+                    FolderLinks::Follow => self.collect_below(&path(), suffix, links, seen, found),
+                    FolderLinks::Skip => {}
+                },
                 _ if item.name.ends_with(suffix) => found.extend(Some(path()).filter(|path| is_visible(path, false))),
                 _ => {}
             }

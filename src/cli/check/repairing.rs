@@ -1,22 +1,17 @@
 //! `--fix`: makes repairs in memory, round by round, and keeps only those that harm nothing.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::Run;
 use crate::cli::note;
-use crate::compare::{self, Direction, Side};
+use crate::compare::{self, Harm, Side};
 use crate::engine::fix::{self, Repair, Repaired};
-use crate::engine::{Baseline, Finding, Report, Rules};
+use crate::engine::{Finding, Report};
 use crate::failure::{Failure, Result};
 use crate::model::Policy;
 use crate::setup::Setup;
 use crate::workspace::Snapshot;
 
-/// A repair can bring another finding to light, but never many in a row.
-const MOST_ROUNDS: usize = 32;
-
-const WIDENS: &str = "that would widen a right";
-const BREAKS: &str = "the host would not accept the result";
 const UNCLEAN: &str = "it can't be done cleanly as the file is written";
 
 /// The repaired files. `report` is that of `original`, and becomes that of what is left.
@@ -27,12 +22,12 @@ pub fn repair(run: &Run<'_>, original: &Snapshot, report: &mut Report) -> Result
     let policy = Policy::load(original)?;
     let mut draft = Draft {
         named: run.paths,
-        original: side(original, &policy, run.paths)?,
+        original: Setup::load(original, &policy, run.paths)?.into(),
         snapshot: run.project.work_tree(),
         files: BTreeMap::new(),
         withheld: BTreeMap::new(),
     };
-    for _ in 0..MOST_ROUNDS {
+    for _ in 0..fix::MOST_ROUNDS {
         if !draft.advance(report)? {
             report.findings.iter_mut().for_each(|finding| draft.give_up(finding));
             return Ok(draft.files.into_values().filter(|file| file.text != file.before.text).collect());
@@ -41,11 +36,6 @@ pub fn repair(run: &Run<'_>, original: &Snapshot, report: &mut Report) -> Result
     }
     let failure = Failure::request("the repairs never settle, so nothing was changed");
     Err(failure.with_help("look for project rules whose `fix` undoes that of another"))
-}
-
-/// Repairs leave the rules and the baseline alone, so these need no comparing.
-fn side<'a>(snapshot: &'a Snapshot, policy: &'a Policy, named: &'a [String]) -> Result<Side<'a>> {
-    Ok(Side { setup: Setup::load(snapshot, policy, named)?, rules: Rules::built_in(), baseline: Baseline::default() })
 }
 
 struct Draft<'a> {
@@ -58,17 +48,11 @@ struct Draft<'a> {
     withheld: BTreeMap<(String, String), &'static str>,
 }
 
-/// The files in which a change does harm, each with the kind of harm.
-type Harm = BTreeMap<String, &'static str>;
-
 impl Draft<'_> {
     /// Makes all repairs at once, or if that does harm, one rule's at a time. Returns whether anything changed.
     fn advance(&mut self, report: &Report) -> Result<bool> {
         self.withheld.clear();
-        let mut by_rule: BTreeMap<_, Vec<Repair>> = BTreeMap::new();
-        for finding in &report.findings {
-            by_rule.entry(&finding.rule.id).or_default().extend(finding.repairs());
-        }
+        let by_rule = fix::by_rule(&report.findings, |_| true);
         let all = fix::repair(by_rule.values().flatten());
         if all.is_empty() || self.attempt(&all)?.is_empty() {
             return Ok(!all.is_empty());
@@ -81,7 +65,7 @@ impl Draft<'_> {
                 let is_traced = files.iter().any(|file| harm.contains_key(&file.before.path));
                 files.retain(|file| {
                     let why = harm.get(&file.before.path).copied().or((!is_traced).then_some(elsewhere));
-                    why.map(|why| self.withheld.insert((rule.clone(), file.before.path.clone()), why)).is_none()
+                    why.map(|why| self.withheld.insert((rule.to_owned(), file.before.path.clone()), why)).is_none()
                 });
             }
         }
@@ -106,20 +90,7 @@ impl Draft<'_> {
 
     fn harm(&self) -> Result<Harm> {
         let policy = Policy::load(&self.snapshot)?;
-        let after = side(&self.snapshot, &policy, self.named)?;
-        let mut harm = Harm::new();
-        let changes = compare::compare(&self.original, &after);
-        for change in changes.iter().filter(|change| change.direction == Direction::Widened) {
-            let is_there = |role: &&crate::model::Role| change.site == Some((role.host, role.scope.clone()));
-            let roles = change.roles.iter().flat_map(|name| after.setup.roles_named(name)).filter(is_there);
-            let cause = change.cause.as_ref().map_or("", |cause| cause.place.path());
-            harm.extend(roles.map(|role| role.path()).chain([cause]).map(|path| (path.to_owned(), WIDENS)));
-        }
-        let defects = |side: &Side<'_>| -> BTreeSet<_> {
-            side.setup.defects().map(|one| (one.place.path().to_owned(), one.kind, one.detail.clone())).collect()
-        };
-        harm.extend(defects(&after).difference(&defects(&self.original)).map(|(path, ..)| (path.clone(), BREAKS)));
-        Ok(harm)
+        Ok(compare::harm(&self.original, &Setup::load(&self.snapshot, &policy, self.named)?.into()))
     }
 
     fn give_up(&self, finding: &mut Finding) {
