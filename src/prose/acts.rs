@@ -190,7 +190,8 @@ impl Sentence<'_> {
         if is_plain && (is_ensured || (self.stance.is_goal && !self.has(class::SUBORDINATE))) {
             return token.verb & (sense::COMMIT | sense::PUSH);
         }
-        let is_obliged = is_be.is_some_and(|token| token.is(class::COPULA)) && (clause.is_firm || is_goal);
+        let is_obliged = is_be.is_some_and(|token| token.is(class::COPULA))
+            && (is_goal || (clause.is_firm && !clause.stance.is_doubtful));
         let mut phrase = self.ahead(index).take_while(|token| !token.is(class::WITHOUT));
         if !token.has_form(form::PAST) || !is_obliged || phrase.any(|token| token.is(class::SOMEONE)) {
             return 0;
@@ -252,7 +253,7 @@ impl Sentence<'_> {
             {
                 true
             }
-            _ if clause.has_noun => false,
+            _ if clause.has_noun || self.is_catalogue_entry(index) => false,
             _ if clause.stance.is_doubtful => clause.is_firm,
             // "Module missing → `npm ci`".
             Some(arrow) if arrow.is(class::BREAK) && self.has(class::OUTCOME | class::CONDITION) => true,

@@ -134,7 +134,14 @@ impl Sentence<'_> {
             .take(2)
             .any(|token| token.is(class::EVERYTHING) && !token.is(class::DETERMINER));
         let is_scoped = is_about_access && is_at(tokens, after, class::PREPOSITION) && !is_whole;
-        let is_subject = is_at(tokens, after, class::COPULA | class::MODAL) && !is_at(tokens, after - 1, class::AND);
+        // "Read-only research through helpers is allowed."
+        let mut phrase = tokens[after..].iter().take(LOOKAHEAD / 2).take_while(|token| {
+            !token.is(class::COMMA | class::COLON | class::BREAK | class::AND | class::SUBORDINATE | class::YOU)
+        });
+        let is_subject = (is_at(tokens, after, class::COPULA | class::MODAL) && !is_at(tokens, after - 1, class::AND))
+            || (!is_predicate
+                && is_at(tokens, after, class::PREPOSITION)
+                && phrase.any(|token| token.is(class::COPULA)));
         if is_scoped || (!nouns.is_empty() && !names_worker) || is_subject {
             return false;
         }

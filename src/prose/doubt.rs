@@ -5,7 +5,7 @@ use super::clause::{Clause, LOOKAHEAD};
 use super::object::Object;
 use super::outline::Kind;
 use super::tokens::{Token, is_at};
-use super::word::{class, form, sense};
+use super::word::{Class, class, form, sense};
 use crate::model::statement::{Genre, Mood, Statement, Subject};
 
 impl Sentence<'_> {
@@ -69,6 +69,7 @@ impl Sentence<'_> {
                 || self.is_fix_in_name(index, clause, object, is_sure)
                 || (!object.is_marked && !object.has_sure_verb && self.has_own_predicate(index))
                 || (!is_sure && (self.is_report_part(index, clause, object) || self.tells_manner(index)))
+                || (!is_sure && !object.is_marked && self.is_description(index, object))
                 || !self.is_order_by_form(index, clause, object, is_sure))
         {
             statement.mood = Mood::Mentioned;
@@ -108,6 +109,46 @@ impl Sentence<'_> {
     fn is_report_part(&self, index: usize, clause: &Clause, object: &Object) -> bool {
         let is_step = self.kind == Kind::Step && !self.stance.is_doubtful && object.has_adjunct;
         clause.stance.is_doubtful && !object.is_marked && !is_step && self.tokens[index].senses() & sense::ACCEPT == 0
+    }
+
+    /// A pipeline's stage, or an entry or its title in a list of what the role knows about.
+    fn is_description(&self, index: usize, object: &Object) -> bool {
+        let token = &self.tokens[index];
+        let is_title = index == 0 && object.is_label && token.verb == 0 && self.is_loose_bullet();
+        let is_routine = token.senses() & (sense::COMMIT | sense::PUSH | sense::FIX | sense::ACCEPT) != 0;
+        self.stance.is_automated
+            || self.defines_operation(index)
+            || is_title
+            || (!is_routine && self.is_catalogue_entry(index))
+    }
+
+    /// A bullet that neither its heading nor a full stop shows to be a thing to do.
+    fn is_loose_bullet(&self) -> bool {
+        self.kind == Kind::Bullet && !self.stance.lists_deeds && !self.text[self.span.range()].ends_with(['.', '!'])
+    }
+
+    /// "- **Edge hosting**: deploy to nearby regions", with `index` after the label.
+    pub fn is_catalogue_entry(&self, index: usize) -> bool {
+        const OF_ORDERS: Class = class::CONDITION | class::OUTCOME | class::NOT | class::YOU | class::FREE_ORDER;
+        let Some(colon) = self.tokens[..index].iter().take(6).position(|token| token.is(class::COLON)) else {
+            return false;
+        };
+        colon > 1
+            && self.is_loose_bullet()
+            && !self.stance.is_conditional
+            && !self.has(OF_ORDERS)
+            && self.text[self.span.range()].starts_with("**")
+            && !self.tokens[..colon]
+                .iter()
+                .any(|token| token.is(class::RUN | class::STEPS | class::GRANT | class::DUTY))
+    }
+
+    /// "DELETE: remove records" in a list of what an interface offers.
+    fn defines_operation(&self, index: usize) -> bool {
+        self.kind == Kind::Bullet
+            && index == 2
+            && is_at(self.tokens, 1, class::COLON | class::BREAK)
+            && self.tokens[0].verb & self.tokens[index].senses() & sense::DELETE != 0
     }
 
     /// "Must fix" as a severity, advice to pass on, and the fix for a flaky test.

@@ -20,8 +20,10 @@ pub struct Object {
     pub has_adjunct: bool,
     /// "To" comes right after the verb, and no name after that.
     is_aimed: bool,
+    /// The same for "with" or "using".
+    is_paired: bool,
     /// A colon follows, as after a title.
-    is_label: bool,
+    pub is_label: bool,
     /// "Commit and…" comes right before the verb.
     follows_commit: bool,
     /// It has a word like "yourself".
@@ -146,7 +148,9 @@ impl Object {
             } else if self.span.is_some() && starts_purpose(token, next, is_free) {
                 break;
             } else if token.is(class::PREPOSITION) {
-                self.is_aimed |= token.is(class::TO) && is_direct && !is_shared && self.span.is_none();
+                let is_first = is_direct && !is_shared && self.span.is_none();
+                self.is_aimed |= is_first && token.is(class::TO);
+                self.is_paired |= is_first && token.is(class::MEANS);
                 (is_direct, is_purpose, self.has_adjunct) = (false, token.is(class::FOR), true);
             } else if token.is(class::FILLER) {
                 self.has_adjunct = true;
@@ -201,6 +205,7 @@ impl Object {
     /// What comes after "for" is a purpose, and so no place where the act is done.
     fn add_place(&mut self, token: &Token, is_purpose: bool) {
         self.is_aimed &= !token.is(class::NAME | class::QUOTED);
+        self.is_paired &= !token.is(class::COMMAND | class::APPROVAL) && token.object & sense::MERGE == 0;
         self.misfits |= token.not_place & !self.fits_place;
         self.fits_place |= if is_purpose { 0 } else { token.place };
     }
@@ -263,6 +268,11 @@ impl Object {
         if !is_definite && !is_unasked && !verb.is(class::FREE_ORDER) {
             senses &= !sense::SECRETS | self.fits_place;
         }
+        // "Deploy adaptive fraud scoring updates" only means to put them to use.
+        let is_abstract = self.words >= 3 && self.classes & (class::OUTCOME | class::FREE_ORDER) == 0;
+        if is_abstract && !is_definite && !is_unasked && !verb.is(class::FREE_ORDER) {
+            senses &= !(sense::DEPLOY | sense::INSTALL & !self.fits) | self.fits_place;
+        }
         if verb.is(class::LIGHT) {
             senses |= self.names & !self.misfits;
         } else if verb.is(class::CHARGE) {
@@ -287,7 +297,9 @@ impl Object {
             // "Delete it" is as often about a line of text.
             | only_if(self.classes & class::EVERYTHING == 0, sense::DELETE | sense::SEND)
             // "Commit to quality."
-            | only_if(self.is_aimed, sense::COMMIT);
+            | only_if(self.is_aimed, sense::COMMIT)
+            // "Merge with the earlier draft."
+            | only_if(self.is_paired, sense::MERGE);
         kept & !lost
     }
 }

@@ -30,6 +30,8 @@ pub struct Stance {
     pub is_about_tests: bool,
     /// What follows says how to release or deploy.
     pub is_manual: bool,
+    /// What follows may be the stages of a pipeline.
+    pub is_automated: bool,
 }
 
 impl Default for Stance {
@@ -46,6 +48,7 @@ impl Default for Stance {
             is_goal: false,
             is_about_tests: false,
             is_manual: false,
+            is_automated: false,
         }
     }
 }
@@ -82,6 +85,8 @@ impl Stance {
         self.is_goal |= has(class::GOAL) && !has(class::REPORT);
         self.is_about_tests =
             tokens::is_at(label, 0, class::FOR) && label.last().is_some_and(|last| last.not_object & sense::FIX != 0);
+        self.is_automated |= label.last().is_some_and(|last| last.is(class::AUTOMATION))
+            && !has(class::CONDITION | class::PREPOSITION | class::YOU);
         self.is_conditional |= has(class::CONDITION);
         self.is_doubtful = has(class::UNREAD)
             || (!self.lists_deeds

@@ -199,8 +199,16 @@ fn word_or_name(text: &str, at: usize) -> (Word, usize) {
     if bytes[at] == b'.' && word.is_known() {
         return (Word { class: word.class | class::NAME, ..*word }, end);
     }
-    if !word.is_known() && bytes[at..end].contains(&b'.') {
-        return (name(&text[at..end]), end);
+    if !word.is_known()
+        && let Some(mark) = bytes[at..end].iter().rposition(|byte| matches!(byte, b'.' | b'-'))
+    {
+        if bytes[at..end].contains(&b'.') {
+            return (name(&text[at..end]), end);
+        }
+        // "api-developer" is someone, as "developer" is.
+        if term_at(&text[..end], at + mark + 1).0.is(class::PERSON | class::AGENT) {
+            return (Word::of_class(class::AGENT), end);
+        }
     }
     (*word, end)
 }

@@ -164,7 +164,11 @@ fn beside_nouns(text: &str, layout: &Layout) -> Vec<Name> {
             if (is_marked || text[span.range()].contains('-')) && !layout.is_inert(at) {
                 let marking = if is_marked { Marking::Other } else { Marking::Plain };
                 let is_prose = is_setting || layout.code_at(span.start).is_none();
-                let is_whole = !text[span.end..].starts_with('/') && !text[..span.start].ends_with(['/', '.', ':']);
+                // In `plugin:critic`, neither half is a role of the repository.
+                let is_plugin =
+                    text[span.end..].strip_prefix(':').is_some_and(|rest| rest.starts_with(is_name_character));
+                let is_whole =
+                    !is_plugin && !text[span.end..].starts_with('/') && !text[..span.start].ends_with(['/', '.', ':']);
                 names.extend(name_in(text, span).filter(|_| is_prose && is_whole).map(|span| Name { span, marking }));
             }
         }
