@@ -137,7 +137,7 @@ impl Sentence<'_> {
             && self.is_loose_bullet()
             && !self.stance.is_conditional
             && !self.has(OF_ORDERS)
-            && self.text[self.span.range()].starts_with("**")
+            && self.text[self.span.range()].trim_start().starts_with("**")
             && !self.tokens[..colon]
                 .iter()
                 .any(|token| token.is(class::RUN | class::STEPS | class::GRANT | class::DUTY))
