@@ -236,9 +236,12 @@ fn project(random: &mut Rng, case: &mut Case) {
             random.saved(&text),
         );
     }
-    for number in 0..random.usize(1..3) {
+    let files = random.usize(1..3);
+    for number in 0..files {
         // JSON is YAML too, so the same entries serve.
         let entries = agent(random).into_iter().map(|entry| entry.replacen('"', "", 2) + "\n");
+        // Either of two files with one name can win, and a disabled winner leaves no prompt to tell by.
+        let entries = entries.filter(|entry| files == 1 || entry != "disable: true\n");
         let odd = [
             "description: Checks: everything\n",
             "name: two\n",

@@ -118,7 +118,11 @@ fn is_parsed(layer: &Session, role: &Role) -> bool {
 
 fn theirs(case: &Case, scratch: &Scratch) -> Answers {
     // Codex lists a linked role and then fails to start it, so where there are links each role is tried.
-    let is_tried = !case.links.is_empty();
+    // That takes a higher thread limit, which would hide one that Codex refuses.
+    let has_no_threads = |(path, text): (&String, &Vec<u8>)| {
+        path.ends_with("config.toml") && String::from_utf8_lossy(text).contains("max_threads = 0")
+    };
+    let is_tried = !case.links.is_empty() && !case.files.iter().any(has_no_threads);
     let mock = Mock::start(move |request| {
         let next = listed(request).into_iter().nth(request.results().len());
         next.filter(|_| is_tried && !request.mentions(&format!("\"text\":\"{TASK}")))
