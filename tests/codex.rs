@@ -76,6 +76,16 @@ fn a_blank_text_is_not_a_missing_one() {
 }
 
 #[test]
+#[cfg(unix)]
+fn the_file_of_a_faulty_declaration_is_still_found_through_a_linked_folder() {
+    let config = format!("{LIMIT}[agents.a]\ndescription = ''\nconfig_file = '../team/b.toml'");
+    let repository = Repository::new(&[(CONFIG, &config), ("team/b.toml", &codex_profile("b", ""))]);
+    std::os::unix::fs::symlink("../team", repository.path().join(".codex/agents")).unwrap();
+    let report = repository.run(&["check", "--format", "short"]).stdout;
+    assert!(report.contains("load role `a`") && !report.contains("load role `b`"), "{report}");
+}
+
+#[test]
 fn only_a_role_that_loads_lends_its_description() {
     let lower = ("api/.codex/agents/a.toml", "name = 'a'\ndeveloper_instructions = 'Work.'");
     let dropped = |keys| marked("profile-not-loaded", &[(".codex/agents/a.toml", &codex_profile("a", keys)), lower]);

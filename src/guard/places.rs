@@ -52,7 +52,7 @@ impl Places<'_> {
             }
             let is_covered =
                 |writes: &Globs| writes.covers(&real) || (write == Write::Folder && writes.may_cover_files_in(&real));
-            if !self.writes.is_some_and(is_covered) && !(write == Write::Folder && self.hold == Hold::NoEdits) {
+            if !(self.writes.is_some_and(is_covered) || (write == Write::Folder && self.hold == Hold::NoEdits)) {
                 return refusal(&if real == spelled { String::new() } else { format!(", which is {}", quoted(&real)) });
             }
             if is_reserved(&real) || real.is_empty() {

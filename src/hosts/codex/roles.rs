@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::release::Release;
 use super::sandbox::{Mode, Sandbox, writable_roots};
@@ -53,7 +53,7 @@ fn in_layer(
     loaded_above: &FxHashSet<String>,
     session: &Session,
 ) -> Vec<Found> {
-    let reader = RoleReader {
+    let mut reader = RoleReader {
         site,
         layers,
         release,
@@ -61,15 +61,21 @@ fn in_layer(
         is_session_read_only: Sandbox::of(layers, site.scope).mode == Mode::ReadOnly,
         is_config_unread: session.is_partly_unread,
         loaded_above,
+        discovered: FxHashMap::default(),
     };
     let own_config = layers.0.last().filter(|_| site.find(CONFIG).is_some());
     let declarations =
         own_config.and_then(|config| Setting::find(config, &["agents"])).into_iter().flat_map(Setting::entries);
     let mut declarations: Vec<_> = declarations.filter(|declaration| declaration.node().is_map()).collect();
     declarations.sort_by_key(|declaration| declaration.key());
+    let mut standalone = role_files(site);
+    for path in standalone.iter().filter(|_| !declarations.is_empty()) {
+        if let Lookup::File(real) = site.files.lookup(path) {
+            reader.discovered.entry(real).or_insert_with(|| path.clone());
+        }
+    }
     let declared: Vec<_> = declarations.par_iter().map(|&declaration| reader.declared(declaration)).collect();
     let mut taken: FxHashSet<_> = declared.iter().map(|found| found.role.path().to_owned()).collect();
-    let mut standalone = role_files(site);
     if !taken.is_empty() {
         standalone.retain(|path| !matches!(site.files.lookup(path), Lookup::File(real) if taken.contains(&real)));
     }
@@ -99,6 +105,8 @@ struct RoleReader<'a> {
     is_session_read_only: bool,
     is_config_unread: bool,
     loaded_above: &'a FxHashSet<String>,
+    /// The files below `.codex/agents`, by their real paths. Empty where nothing is declared.
+    discovered: FxHashMap<String, String>,
 }
 
 impl RoleReader<'_> {
@@ -146,7 +154,7 @@ impl RoleReader<'_> {
                 .filter(|_| !paths::is_absolute(reference.value));
             match path.map(|path| (self.site.files.lookup(&path), path)) {
                 // Codex gives up on the declaration, and then finds the file by itself.
-                Some((Lookup::File(_), path)) if !faults.is_empty() && self.loads_alone(&path) => {}
+                Some((Lookup::File(real), _)) if !faults.is_empty() && self.loads_alone(&real) => {}
                 Some((Lookup::File(_), path)) => {
                     let profile = Profile::read_toml(self.site, &path, INSTRUCTIONS);
                     found = self.of_profile(
@@ -201,8 +209,8 @@ impl RoleReader<'_> {
         found
     }
 
-    fn loads_alone(&self, path: &str) -> bool {
-        paths::is_within(path, &paths::join(self.site.scope, ".codex/agents")) && loads(&self.standalone(path))
+    fn loads_alone(&self, real: &str) -> bool {
+        self.discovered.get(real).is_some_and(|path| loads(&self.standalone(path)))
     }
 
     fn of_profile(&self, profile: &Profile, role: Role, path: &str) -> Found {
