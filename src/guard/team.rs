@@ -29,13 +29,14 @@ impl<'a> Team<'a> {
     pub fn read_only_by(&self, name: &str) -> Result<Option<String>> {
         let named = self.host_files();
         let files = Files::shallow(self.snapshot, Globs::default(), &named);
-        let read = |host, scope| hosts::read_scope(&files, self.policy, host, scope);
+        let read = |host, scope: &str| hosts::read_scope(&files, self.policy, host, scope);
         let mut sessions: Vec<_> = self.scopes.iter().filter_map(|scope| read(Host::Codex, scope)).collect();
         // What can't be read now may have declared the role read-only when Codex loaded it.
         if let Some(config) = sessions.iter().find(|session| session.is_partly_unread).and_then(Session::home) {
             return Ok(Some(format!("as long as {} can't be read", config.path())));
         }
-        let instructions = instructions::registry_only(&files, self.policy, &sessions)?;
+        let all_hosts = |scope: &str| Host::ALL.iter().filter_map(|&host| read(host, scope)).collect();
+        let instructions = instructions::registry_only(&files, self.policy, &sessions, &all_hosts)?;
         if let Some(defect) = instructions.defects.first() {
             return Err(Failure::in_file(defect.place.clone(), defect.detail.clone()));
         }

@@ -103,16 +103,21 @@ pub fn read(files: &Files<'_>, policy: &Policy, sessions: &[Session]) -> Result<
     let entries = discovery::find(files, sessions);
     let mut instructions = gathering::gather(files, sessions, &entries, Depth::Statements);
     (instructions.cuts, instructions.hidden) = delivery::of_codex(files, policy, sessions, &entries);
-    registry::find(files, policy, sessions, &mut instructions, Depth::Statements)?;
+    registry::find(files, policy, sessions, &mut instructions, None)?;
     Ok(instructions)
 }
 
 /// The registry at the root, for a caller that has walked no folders and read only some hosts.
-pub fn registry_only(files: &Files<'_>, policy: &Policy, sessions: &[Session]) -> Result<Instructions> {
+pub fn registry_only(
+    files: &Files<'_>,
+    policy: &Policy,
+    sessions: &[Session],
+    left_out: registry::LeftOut<'_>,
+) -> Result<Instructions> {
     let entries = if policy.registry.is_some() { Vec::new() } else { discovery::find(files, sessions) };
     let mut instructions = gathering::gather(files, sessions, &entries, Depth::References);
     instructions.defects.clear();
-    registry::find(files, policy, sessions, &mut instructions, Depth::References)?;
+    registry::find(files, policy, sessions, &mut instructions, Some(left_out))?;
     Ok(Instructions { registry: instructions.registry, defects: instructions.defects, ..Instructions::default() })
 }
 

@@ -1,6 +1,9 @@
 //! What makes Codex refuse a config, drop a role or ignore a key.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 
 use super::release::Release;
 use super::{TABLE, hooks, shapes};
@@ -90,18 +93,19 @@ pub fn of_role_file(profile: &Arc<Document>, release: Release<'_>) -> Vec<Defect
     defects.extend(
         Setting::find(profile, &["nickname_candidates"]).and_then(|names| of_nicknames(names, FileKind::Profile)),
     );
+    let top_keys: LazyCell<FxHashSet<_>, _> =
+        LazyCell::new(|| profile.root.entries().iter().map(|entry| &entry.key).collect());
     let on_codex = |defect: Defect| {
         // Only at the top level is an unknown key fatal.
-        let is_nested = defect.kind == DefectKind::UnknownKey
-            && profile.root.entry(&defect.detail).is_none()
-            && !shapes::is_fatal(&defect);
+        let is_nested =
+            defect.kind == DefectKind::UnknownKey && !top_keys.contains(&defect.detail) && !shapes::is_fatal(&defect);
         defect.on(Host::Codex, if is_nested { Outcome::KeyIgnored } else { Outcome::RoleDropped })
     };
     defects.into_iter().map(on_codex).collect()
 }
 
 pub fn of_nicknames(names: Setting<'_>, file: FileKind) -> Option<Defect> {
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     let is_plain = |name: &str| {
         !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" _-".contains(&byte))
     };

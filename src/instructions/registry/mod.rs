@@ -13,28 +13,31 @@ use self::listing::Listing;
 pub use self::vocabulary::{is_no_role, usual_name};
 use super::target::Target;
 use super::words::is_document;
-use super::{Depth, InstructionFile, Instructions};
+use super::{InstructionFile, Instructions};
 use crate::failure::{Failure, Result};
 use crate::keyword::Keyword;
 use crate::model::reference::Form;
 use crate::model::registry::{Registry, Row};
-use crate::model::{Defect, DefectKind, FileKind, Host, Policy, Session, WriteMode, fold_name};
+use crate::model::{Defect, DefectKind, FileKind, Policy, Session, WriteMode, fold_name};
+use crate::paths;
 use crate::source::{Located, Place};
 use crate::syntax::Passage;
 use crate::workspace::{Files, Lookup};
-use crate::{hosts, paths};
 
 /// The rows that must match profiles before a table that no policy names is taken for the registry.
 const LEAST_MATCHES: usize = 2;
+
+/// Reads all hosts of a scope, for a caller that has read only some.
+pub type LeftOut<'a> = &'a dyn Fn(&str) -> Vec<Session>;
 
 pub fn find(
     files: &Files<'_>,
     policy: &Policy,
     sessions: &[Session],
     instructions: &mut Instructions,
-    depth: Depth,
+    left_out: Option<LeftOut<'_>>,
 ) -> Result<()> {
-    let mut search = Search { files, policy, sessions, depth, defects: Vec::new() };
+    let mut search = Search { files, policy, sessions, left_out, defects: Vec::new() };
     let found = match &policy.registry {
         Some(named) => search.named(named)?,
         None => search.discovered(&instructions.files),
@@ -51,7 +54,7 @@ struct Search<'a> {
     files: &'a Files<'a>,
     policy: &'a Policy,
     sessions: &'a [Session],
-    depth: Depth,
+    left_out: Option<LeftOut<'a>>,
     defects: Vec<Defect>,
 }
 
@@ -106,7 +109,7 @@ impl Search<'_> {
         }
         let found =
             scopes.into_iter().find_map(|scope| self.in_scope(scope, by_home.get(scope).map_or(&[], Vec::as_slice)));
-        if found.is_none() && self.depth == Depth::Statements {
+        if found.is_none() && self.left_out.is_none() {
             let pages = self.role_pages("");
             let unread: Vec<_> = pages.iter().filter_map(|page| self.declaration_outside_table(page)).collect();
             self.defects.extend(unread);
@@ -148,12 +151,9 @@ impl Search<'_> {
         let tables: usize = with_tables.iter().map(|listings| listings.len()).sum();
         let mut names = if tables == 0 { return None } else { Names::within(self.sessions, scope) };
         let found = best(&names);
-        if self.depth == Depth::Statements || (found.is_some() && tables == 1) {
-            return found;
-        }
+        let Some(left_out) = self.left_out.filter(|_| found.is_none() || tables > 1) else { return found };
         // The roles of hosts that the caller left out may decide.
-        let others = Host::ALL.iter().filter_map(|&host| hosts::read_scope(self.files, self.policy, host, scope));
-        names.add(&others.collect::<Vec<_>>(), scope);
+        names.add(&left_out(scope), scope);
         best(&names)
     }
 
