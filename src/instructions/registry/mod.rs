@@ -15,7 +15,6 @@ use super::target::Target;
 use super::words::is_document;
 use super::{InstructionFile, Instructions};
 use crate::failure::{Failure, Result};
-use crate::keyword::Keyword;
 use crate::model::reference::Form;
 use crate::model::registry::{Registry, Row};
 use crate::model::{Defect, DefectKind, FileKind, Policy, Session, WriteMode, fold_name};
