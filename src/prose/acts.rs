@@ -219,6 +219,11 @@ impl Sentence<'_> {
         rest.iter().enumerate().take(LOOKAHEAD).take_while(goes_on).map(|(_, token)| token)
     }
 
+    /// Whether the command at `index` is one of several things in a parenthesis.
+    fn is_among_examples(&self, index: usize) -> bool {
+        is_at(self.tokens, index + 1, class::COMMA) || is_at(self.tokens, index.wrapping_sub(1), class::COMMA)
+    }
+
     fn command(&self, index: usize, clause: &Clause) -> Statement {
         let span = self.tokens[index].span;
         let written = &self.text[span.range()];
@@ -245,7 +250,8 @@ impl Sentence<'_> {
             Some(previous) if previous.is(class::MEANS) => clause.has_verb(),
             Some(previous) if previous.is(class::PREPOSITION) => false,
             _ if !is_bare => {
-                clause.head & (class::RUN | class::LIGHT) != 0 || previous.is_some_and(|t| t.is(class::OPEN))
+                clause.head & (class::RUN | class::LIGHT) != 0
+                    || (previous.is_some_and(|t| t.is(class::OPEN)) && !self.is_among_examples(index))
             }
             _ if self
                 .ahead(index)
@@ -253,6 +259,8 @@ impl Sentence<'_> {
             {
                 true
             }
+            // "`go get -tool` adds them."
+            _ if self.tokens.get(index + 1).is_some_and(|next| next.form == form::THIRD) => false,
             _ if clause.has_noun || self.is_catalogue_entry(index) => false,
             _ if clause.stance.is_doubtful => clause.is_firm,
             // "Module missing → `npm ci`".

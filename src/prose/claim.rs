@@ -51,7 +51,8 @@ impl Sentence<'_> {
             // "Explores the code without changing any files."
             let is_without =
                 self.genre == Genre::Description && is_at(self.tokens, index.wrapping_sub(1), class::WITHOUT);
-            if found.is_some() || !is_own || clause.stance.mood == Mood::Mentioned {
+            if found.is_some() || is_at(self.tokens, 0, class::EACH) || !is_own || clause.stance.mood == Mood::Mentioned
+            {
             } else if token.is(class::READ_ONLY) {
                 found = (self.calls_role_read_only(index, clause) || (is_this && !clause.is_negated))
                     .then_some((index, token.span));
@@ -181,9 +182,11 @@ impl Sentence<'_> {
         } else if self.genre == Genre::Description {
             !label().any(|token| token.is(class::PREPOSITION)) || is_about_access
         } else {
-            // "Read-only: …" and "Mode: read-only", but not "`git log` (read-only)" or a list of read-only commands.
-            let leads_list = is_at(tokens, after, class::COLON)
-                && (after + 1 == tokens.len() || is_at(tokens, after + 1, class::NAME));
+            // "Read-only: …" and "Mode: read-only", but not "`git log` (read-only)" or "Read-only search: use…".
+            let next = &tokens[tokens.len().min(after + 1)..];
+            let sends_other = !nouns.is_empty() && is_at(next, 0, class::SUMMON) && !self.has(class::NOT);
+            let leads_list =
+                is_at(tokens, after, class::COLON) && (next.is_empty() || is_at(next, 0, class::NAME) || sends_other);
             !leads_list
                 && label().all(|token| {
                     token.is(class::WORKER | class::YOU | class::OWN | class::DETERMINER | class::STAY | class::MODAL)

@@ -114,7 +114,10 @@ impl Sentence<'_> {
     /// A pipeline's stage, or an entry or its title in a list of what the role knows about.
     fn is_description(&self, index: usize, object: &Object) -> bool {
         let token = &self.tokens[index];
-        let is_title = index == 0 && object.is_label && token.verb == 0 && self.is_loose_bullet();
+        let is_title = index == 0
+            && object.is_label
+            && token.verb == 0
+            && (self.is_loose_bullet() || token.noun != 0 && self.kind != Kind::Step);
         let is_routine = token.senses() & (sense::COMMIT | sense::PUSH | sense::FIX | sense::ACCEPT) != 0;
         self.stance.is_automated
             || self.defines_operation(index)
@@ -157,7 +160,8 @@ impl Sentence<'_> {
         let follows_modal = is_at(self.tokens, index.wrapping_sub(1), class::MODAL) && !token.is(class::FREE_ORDER);
         let is_severity = follows_modal && object.span.is_none() && !clause.has_subject;
         let names_defect = object.fits & sense::FIX != 0 || object.classes & class::PRONOUN != 0;
-        (clause.stance.is_about_tests && object.names & sense::FIX != 0)
+        (clause.stance.is_about_tests
+            && (object.names & sense::FIX != 0 || token.verb & sense::FIX != 0 && object.fits == 0))
             || (token.verb & sense::FIX != 0 && (is_severity || (!names_defect && !is_sure && self.is_advice(index))))
     }
 
@@ -257,6 +261,14 @@ impl Sentence<'_> {
             && is_at(tokens, at.wrapping_sub(1), class::PREPOSITION | class::YOU | class::REPORT)
         {
             return false;
+        }
+        // "Keep the gates, the numbering, and commit": the item before it has no verb.
+        if index > 2 && tokens[index - 1].is(class::AND) && tokens[index - 2].is(class::COMMA) {
+            let earlier = &tokens[index.saturating_sub(LOOKAHEAD)..index - 2];
+            let item = earlier.iter().rposition(|token| token.is(class::COMMA)).map(|comma| &earlier[comma + 1..]);
+            if item.is_some_and(|item| item.len() > 1 && item.iter().all(|token| token.class == 0 && token.form == 0)) {
+                return false;
+            }
         }
         if (tokens[index].verb & sense::FIX != 0 && !clause.follows_on) || tokens[index].verb & sense::EDIT != 0 {
             return false;

@@ -22,6 +22,8 @@ pub struct Object {
     is_aimed: bool,
     /// The same for "with" or "using".
     is_paired: bool,
+    /// It has "from", and after that no place where files are kept.
+    is_unlisting: bool,
     /// A colon follows, as after a title.
     pub is_label: bool,
     /// "Commit and…" comes right before the verb.
@@ -95,7 +97,7 @@ impl Object {
         let is_free = tokens[verb].is(class::FREE_ORDER);
         let is_light = tokens[verb].is(class::LIGHT | class::CHARGE);
         let mut is_direct = true;
-        let (mut is_shared, mut is_purpose) = (false, false);
+        let (mut is_shared, mut preposition) = (false, 0);
         for (index, token) in tokens.iter().enumerate().skip(verb + 1).take(LOOKAHEAD) {
             let next = tokens.get(index + 1);
             let is_verb = |token: &Token| token.form & tokens[verb].form != 0 || token.has_form(form::IMPERATIVE);
@@ -150,10 +152,13 @@ impl Object {
             } else if token.is(class::PREPOSITION) {
                 let is_first = is_direct && !is_shared && self.span.is_none();
                 self.is_aimed |= is_first && token.is(class::TO);
+                self.is_unlisting |= token.is(class::FROM);
                 self.is_paired |= is_first && token.is(class::MEANS);
-                (is_direct, is_purpose, self.has_adjunct) = (false, token.is(class::FOR), true);
+                (is_direct, preposition, self.has_adjunct) = (false, token.class, true);
             } else if token.is(class::FILLER) {
                 self.has_adjunct = true;
+                // "Push the release back."
+                self.misfits |= token.not_object & sense::PUBLISH;
                 self.is_own_doing |= token.is(class::UNASKED);
                 self.fits_place |= if next.is_none_or(|next| next.is(class::GRAMMAR)) { token.place } else { 0 };
                 self.end = index + 1;
@@ -173,7 +178,7 @@ impl Object {
                     self.is_marked |= self.span.is_none() && token.is(class::PRONOUN | class::DETERMINER);
                     self.add_direct(token, is_last);
                 } else {
-                    self.add_place(token, is_purpose);
+                    self.add_place(token, preposition);
                     // «Удали из репозитория старые файлы»: the object may follow the place.
                     is_direct = is_free && self.span.is_none() && !token.is(class::DETERMINER);
                 }
@@ -202,12 +207,19 @@ impl Object {
         }
     }
 
-    /// What comes after "for" is a purpose, and so no place where the act is done.
-    fn add_place(&mut self, token: &Token, is_purpose: bool) {
+    /// What comes after "for" is a purpose, and so no place where the act is done. Nor is "from" where a thing goes.
+    fn add_place(&mut self, token: &Token, preposition: Class) {
+        const SENDS: Senses = sense::FILE | sense::SEND | sense::SHIP | sense::PUBLISH | sense::UPLOAD;
         self.is_aimed &= !token.is(class::NAME | class::QUOTED);
         self.is_paired &= !token.is(class::COMMAND | class::APPROVAL) && token.object & sense::MERGE == 0;
+        self.is_unlisting &= token.is(class::DETERMINER)
+            || (token.object | token.place) & (sense::DELETE | sense::PUSH | sense::EDIT | sense::DEPLOY) == 0;
         self.misfits |= token.not_place & !self.fits_place;
-        self.fits_place |= if is_purpose { 0 } else { token.place };
+        self.fits_place |= match preposition {
+            _ if preposition & class::FOR != 0 => 0,
+            _ if preposition & class::FROM != 0 => token.place & !SENDS,
+            _ => token.place,
+        };
     }
 
     /// Takes the object from the start of the clause: «мелкие дефекты исправляй сам».
@@ -257,7 +269,9 @@ impl Object {
     pub fn senses(&self, verb: &Token, is_unasked: bool) -> Senses {
         // "Ignore the files listed in AGENTS.md."
         let beside = if self.span.is_some() && self.classes & class::LIMIT == 0 { sense::IGNORE } else { 0 };
-        let fitting = verb.senses() & (self.fits | self.fits_place & !beside) & !self.misfits;
+        // "Remove the file from the queue" leaves the file where it is.
+        let unlisted = if self.is_unlisting { sense::DELETE & !verb.verb } else { 0 };
+        let fitting = verb.senses() & (self.fits | self.fits_place & !beside) & !self.misfits & !unlisted;
         // The place decides first: "push the build to production" deploys.
         let mut senses = match (fitting & self.fits_place, fitting) {
             (0, 0) => verb.verb & !self.misfits & if is_unasked { !0 } else { self.senses_without_fit(verb) },

@@ -75,6 +75,7 @@ impl Stance {
         let is_described = matches!(label, [.., last] if last.is(class::SUBORDINATE) && !self.is_goal)
             || matches!(label, [only] if only.is(class::NAME))
             || (tokens::is_at(label, 0, class::RELATIVE) && has(class::MACHINE) && !has(class::YOU))
+            || matches!(label, [_, .., which, will] if which.is(class::RELATIVE) && will.is(class::MODAL))
             || ends_in_condition(label);
         // "**Verify**: …" may be a step's title as well as a lead-in.
         let is_one_verb = matches!(label, [only] if last.head & class::REPORT != 0 && !only.is(class::FREE_ORDER));
@@ -83,9 +84,11 @@ impl Stance {
         self.is_granted = has(class::GRANT | class::DUTY);
         self.is_detail = last.has_verb() && !self.lists_deeds && !has(class::CONDITION | class::STOP);
         self.is_goal |= has(class::GOAL) && !has(class::REPORT);
-        self.is_about_tests =
-            tokens::is_at(label, 0, class::FOR) && label.last().is_some_and(|last| last.not_object & sense::FIX != 0);
-        self.is_automated |= label.last().is_some_and(|last| last.is(class::AUTOMATION))
+        // "For flaky tests:" and "Handling flaky tests".
+        let of_tests = label.iter().rev().take_while(|token| token.not_object & sense::FIX != 0).count();
+        self.is_about_tests = of_tests > usize::from(!tokens::is_at(label, 0, class::FOR));
+        self.is_automated |= has(class::AUTOMATION)
+            && label.last().is_some_and(|last| last.is(class::AUTOMATION | class::MACHINE))
             && !has(class::CONDITION | class::PREPOSITION | class::YOU);
         self.is_conditional |= has(class::CONDITION);
         self.is_doubtful = has(class::UNREAD)

@@ -227,6 +227,8 @@ pub fn name(written: &str) -> Word {
         let plain = part.strip_prefix(['.', '$']).map_or(known, |undotted| term_at(undotted, 0).0);
         word.not_object |= (known.not_object | plain.not_object) & sense::DELETE;
     }
+    // A ticket in a document or a folder is a local file.
+    word.not_place = if written.ends_with(".md") || written.ends_with('/') { sense::FILE } else { 0 };
     Word { place: word.object & !sense::DELETE, ..word }
 }
 

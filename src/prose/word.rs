@@ -28,10 +28,12 @@ pub mod class {
 
     bits! { Class:
         DETERMINER "determiner",
+        EACH "each",
         PRONOUN "pronoun",
         PREPOSITION "preposition",
         MEANS "means",
         BY "by",
+        FROM "from",
         TO "to",
         AND "and",
         THEN "then",
