@@ -143,7 +143,8 @@ impl Sentence<'_> {
             || (!is_predicate
                 && is_at(tokens, after, class::PREPOSITION)
                 && phrase.any(|token| token.is(class::COPULA)));
-        if is_scoped || (!nouns.is_empty() && !names_worker) || is_subject {
+        let is_stage = nouns.last().is_some_and(|noun| noun.is(class::PHASE) && !noun.is(class::WORKER));
+        if is_scoped || is_stage || (!nouns.is_empty() && !names_worker) || is_subject {
             return false;
         }
         let before = tokens[..index].iter().rev().take(LOOKAHEAD).take_while(|token| !token.is(class::BREAK));

@@ -119,7 +119,14 @@ impl Sentence<'_> {
             && token.verb == 0
             && (self.is_loose_bullet() || token.noun != 0 && self.kind != Kind::Step);
         let is_routine = token.senses() & (sense::COMMIT | sense::PUSH | sense::FIX | sense::ACCEPT) != 0;
+        // "2. Commit tracking".
+        let is_compound = index == 0
+            && token.verb & sense::COMMIT != 0
+            && object.span.is_some()
+            && (object.fits | object.fits_place) & sense::COMMIT == 0
+            && (object.classes | token.class) & (class::NAME | class::FREE_ORDER) == 0;
         self.stance.is_automated
+            || is_compound
             || self.defines_operation(index)
             || is_title
             || (!is_routine && self.is_catalogue_entry(index))

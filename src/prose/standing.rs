@@ -74,7 +74,11 @@ impl Sentence<'_> {
             let is_silent = any(later, class::NOT) && !any(later, class::GRANT | class::APPROVAL);
             let is_against =
                 any(later, class::BAN | class::CONFLICT) || !token.is(class::CONDITION) || any(later, class::NOT);
-            return authority_after.filter(|_| is_against && !is_silent).map(|other| (to(other), is_stricter));
+            // "…was broken despite being in AGENTS.md" tells what happened.
+            let is_told = is_at(after, 0, class::COPULA);
+            return authority_after
+                .filter(|_| is_against && !is_silent && !is_told)
+                .map(|other| (to(other), is_stricter));
         }
         if token.is(class::VOID) {
             let is_own = after.iter().all(|token| {
