@@ -138,7 +138,7 @@ impl Sentence<'_> {
             && clause.part == Part::Main
             && !self.tokens[..index - 1].iter().take(LOOKAHEAD).any(|token| token.is(class::COMMA));
         previous.is(class::THEN | class::FIRM | class::MODAL | class::GRANT | class::YOU | class::UNASKED | class::DUTY)
-            || (previous.is(class::COMMA) && follows_condition)
+            || (previous.is(class::COMMA | class::COLON) && follows_condition)
             || (previous.is(class::AND) && is_at(self.tokens, index.wrapping_sub(2), class::PRONOUN))
     }
 

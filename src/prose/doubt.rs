@@ -123,6 +123,7 @@ impl Sentence<'_> {
         let is_compound = index == 0
             && token.verb & sense::COMMIT != 0
             && object.span.is_some()
+            && object.end == 2
             && (object.fits | object.fits_place) & sense::COMMIT == 0
             && (object.classes | token.class) & (class::NAME | class::FREE_ORDER) == 0;
         self.stance.is_automated

@@ -80,6 +80,10 @@ impl Object {
         if is_at(tokens, 0, class::PREPOSITION) && opening.last().is_some_and(|noun| noun.is(class::CONTEXT)) {
             object.misfits |= sense::DELETE | sense::SEND | sense::SECRETS | sense::PUBLISH;
         }
+        // "Only add packages that are in use" limits the code, and installs nothing.
+        if tokens.get(verb.wrapping_sub(1)).is_some_and(|only| only.is(class::GIVEN) && only.is(class::ADVERB)) {
+            object.misfits |= sense::ADD;
+        }
         object.follows_commit = is_at(tokens, verb.wrapping_sub(1), JOINS)
             && earlier().find(|token| !token.is(JOINS)).is_some_and(|token| token.verb & sense::COMMIT != 0);
         // "Deploy previews" are things, and "deploy the preview to staging" leaves no doubt.
@@ -286,6 +290,10 @@ impl Object {
         let is_abstract = self.words >= 3 && self.classes & (class::OUTCOME | class::FREE_ORDER) == 0;
         if is_abstract && !is_definite && !is_unasked && !verb.is(class::FREE_ORDER) {
             senses &= !(sense::DEPLOY | sense::INSTALL & !self.fits) | self.fits_place;
+        }
+        // "Publish the branch" pushes, and "publish weekly updates" doesn't.
+        if verb.verb & sense::PUBLISH != 0 && !self.is_marked {
+            senses &= !sense::PUSH | self.fits_place | verb.verb;
         }
         if verb.is(class::LIGHT) {
             senses |= self.names & !self.misfits;
