@@ -150,6 +150,7 @@ fn other_names_need_not() {
             "Users with the `log-auditor` role see the log. Pass the row to `validator`. Send errors to `stderr`.",
             "Start the `ssh` agent. Use the `timeout` agent option. Pass the agent `task_id`.",
             "Use a read-only agent, or the **first** agent that is free.",
+            "Call the tool with `subagent_type=\"review-kit:critic\"`.",
             "The handler delegates to `schema_validator`. Spawn `git` without a shell.",
             "Делегируй через `spawn_agent`. Передай данные в `schema_validator`. Use `delegate_task` subagents.",
             "There is no `designer` agent. Use the `linter` agent if available.",

@@ -123,10 +123,8 @@ impl Object {
                     && !is_free
                     && !is_light
                     && self.fits == 0
-                    && (tokens[verb].verb | tokens[verb].noun != 0)
-                    && !tokens[verb].is(class::VERB | class::STOP)
+                    && self.lists_other_things(&tokens[verb], token)
                 {
-                    // "Release notes and packages" is a list of nouns.
                     break;
                 }
             } else if is_shared && is_verb(token) && is_at(tokens, index - 1, JOINS) {
@@ -198,6 +196,15 @@ impl Object {
         }
     }
 
+    /// Whether an object that doesn't fit decides for its whole list, as in "release notes and packages" and "remove
+    /// hiss, artifacts". In "delete local and remote branches" the noun is still to come.
+    fn lists_other_things(&self, verb: &Token, joint: &Token) -> bool {
+        if verb.senses() & sense::DELETE != 0 {
+            return joint.is(class::COMMA) || (verb.verb != 0 && self.words > 1);
+        }
+        verb.verb | verb.noun != 0 && !verb.is(class::VERB | class::STOP)
+    }
+
     fn add_direct(&mut self, token: &Token, is_head: bool) {
         self.span = Some(self.span.map_or(token.span, |span| span.join(token.span)));
         // «План деплоя» is a plan, and «код тестов» is tests.
@@ -207,7 +214,8 @@ impl Object {
         self.misfits |= token.not_object & if is_owner { !0 } else { !self.fits & !self.names };
         if is_head && !is_owner {
             self.fits |= token.object & !self.misfits;
-            self.names |= token.noun & !self.misfits;
+            // Far down a list, "deployment" is one more field of knowledge.
+            self.names |= if self.words <= LOOKAHEAD / 4 { token.noun & !self.misfits } else { 0 };
         }
     }
 
