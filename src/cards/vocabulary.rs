@@ -81,12 +81,17 @@ pub enum List {
     Sources,
     Tellers,
     Telling,
+    Confirming,
+    Failures,
+    Counted,
+    Foreseen,
     Vague,
     Tools,
     TemplateNames,
     CardNames,
     IndexNames,
     ReportNames,
+    ReportAuthors,
     ReportFolders,
 }
 

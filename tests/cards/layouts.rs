@@ -7,7 +7,7 @@ use rolelint::setup::Setup;
 use rolelint::source::Located;
 use rolelint::workspace::Snapshot;
 
-const LAYOUTS: [(&str, &str); 8] = [
+const LAYOUTS: [(&str, &str); 9] = [
     ("front matter", include_str!("../../testdata/cards/front-matter.md")),
     ("broken YAML", include_str!("../../testdata/cards/broken-yaml.md")),
     ("all YAML", include_str!("../../testdata/cards/all-yaml.md")),
@@ -15,6 +15,7 @@ const LAYOUTS: [(&str, &str); 8] = [
     ("bold", include_str!("../../testdata/cards/bold.md")),
     ("table", include_str!("../../testdata/cards/table.md")),
     ("headings", include_str!("../../testdata/cards/headings.md")),
+    ("definitions", include_str!("../../testdata/cards/definitions.md")),
     ("Russian", include_str!("../../testdata/cards/russian.md")),
 ];
 

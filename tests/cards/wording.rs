@@ -126,3 +126,65 @@ fn a_blank_is_no_value() {
     assert_eq!(judged(&card("T-1", "paths: [<paths>]")), ["card-missing-field"]);
     assert_eq!(judged(&card("T-1", "").replace("T-1 works.", "TBD")), ["card-missing-field"]);
 }
+
+#[test]
+fn a_count_of_failures_beats_the_result_beside_it() {
+    let with = |proof: &str| {
+        let tabled = format!("## Evidence\n| AC | Evidence | Result |\n|-|-|-|\n| AC1 | {proof} | PASS |");
+        let listed = format!("## Evidence\n- AC1: {proof} — PASS");
+        [tabled, listed].map(|evidence| judged(&(card("T-1", SIGNED) + &evidence)))
+    };
+    for proof in ["`make test`: 2 failed", "`jest`: 5 passed, 1 test failed in 2s", "`make test`: 2 теста упало"]
+    {
+        assert_eq!(with(proof), [["card-missing-evidence"]; 2], "{proof}");
+    }
+    for proof in [
+        "`make test`: 4 passed, 0 failed",
+        "`make test`: 3 failed logins lock the account",
+        "`make test` before the change: 2 failed; now 2 passed",
+        "`make test`: 2 failed → 2 passed",
+    ] {
+        assert_eq!(with(proof), [NONE; 2], "{proof}");
+    }
+}
+
+#[test]
+fn an_agent_may_second_a_proof_but_not_be_its_source() {
+    let with = |proof: &str| judged(&(card("T-1", SIGNED) + &EVIDENCE.replace("`make test`", proof)));
+    assert_eq!(with("`make test`: 4 passed, confirmed by the agent log"), NONE);
+    for proof in ["the agent confirmed that `make test` passes", "`make test` passes, according to the executor"] {
+        assert_eq!(with(proof), ["card-missing-evidence"], "{proof}");
+    }
+}
+
+#[test]
+fn an_approval_may_close_the_grants() {
+    let with = |grants: &str| judged(&card("T-1", &format!("grants: {grants}")));
+    for grants in ["push (approved by owner)", "commit, push, approved by @ann", "push — одобрено владельцем"]
+    {
+        assert_eq!(with(grants), NONE, "{grants}");
+    }
+    for grants in
+        ["push (approved by orchestrator)", "push (not approved by owner)", "[push (approved by owner), deploy]"]
+    {
+        assert_eq!(with(grants), ["card-unapproved-right"], "{grants}");
+    }
+}
+
+#[test]
+fn a_report_may_be_signed_by_its_file_name() {
+    let verified = card("T-1", "status: VERIFIED");
+    let with = |path| rules(&[("tasks/T-1.md", &verified), (path, &format!("Verdict: VERIFIED\n{EVIDENCE}"))]);
+    for path in ["tasks/T-1.tester.md", "tasks/T-1-REVIEWER-REPORT.md", "tasks/reports/T-1-тестировщик.md"] {
+        assert_eq!(with(path), NONE, "{path}");
+    }
+    assert_eq!(with("tasks/T-1.report.md"), ["card-missing-field"]);
+}
+
+#[test]
+fn a_profile_that_contradicts_the_policy_is_not_held_against_its_cards() {
+    let work = card("T-1", "executor: architect");
+    let policy = ("rolelint.toml", "roles.architect.access = 'inherit'");
+    assert_eq!(judged(&work), ["card-wrong-executor"]);
+    assert_eq!(rules(&[policy, ("tasks/T-1.md", &work)]), ["conflicting-sources"]);
+}

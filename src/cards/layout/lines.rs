@@ -91,6 +91,8 @@ impl<'t> Reader<'t, '_> {
                 scan.take_table(grid);
             } else if let Some((level, heading)) = line.heading(lines.peek().map(|(_, next)| next.trim())) {
                 scan.take_heading(level, heading);
+            } else if scan.take_definition(line, &body[at.end..]) {
+                continue;
             } else if line.whole.contains(|c: char| !"-=*_+ ".contains(c)) || line.has_bullet && line.text == "**" {
                 scan.take_line(line);
             } else if !line.has_bullet {
@@ -225,6 +227,24 @@ impl<'t> Scan<'_, 't, '_> {
             self.reader.layout.entries[block.entry].items.extend(block.is_headed.then_some(heading));
         }
         self.sections.push(Section { level, zone, block: inherited });
+    }
+
+    /// A definition list has a label on a line of its own, and each value after a `: ` below it.
+    fn take_definition(&mut self, line: Line<'t>, below: &str) -> bool {
+        let definition = |line: &'t str| line.strip_prefix(':').filter(|rest| rest.starts_with([' ', '\t']));
+        if let Some(value) = definition(line.whole).filter(|_| self.block.is_some()) {
+            let value = Line::new(value, false);
+            self.add_item(Line { indent: line.indent + 1 + value.indent, has_bullet: true, ..value });
+            return true;
+        }
+        let is_term = !line.has_bullet && matches!(below.trim_start().as_bytes(), [b':', b' ' | b'\t', ..]);
+        if is_term {
+            self.block = None;
+        }
+        let Some(label) = is_term.then(|| self.reader.vocabulary.label(line.text)).flatten() else { return false };
+        let entry = self.reader.add(label, text::bare(line.text), "", Carrier::Line, self.zone());
+        self.block = Some(Block::new(entry, None));
+        true
     }
 
     fn take_line(&mut self, line: Line<'t>) {

@@ -78,7 +78,9 @@ impl Reader<'_> {
                     .min()
                     .or(proofs().map(basis).min())
                     .unwrap_or(Basis::Nothing),
-                result: stated.filter_map(|cell| mark(cell).or_else(|| mark_within(cell))).max().or_else(in_proof),
+                result: failure_in(grid.cells_or_spare(row, Column::Proof).chain(grid.cell(row, Column::Result)))
+                    .or_else(|| stated.filter_map(|cell| mark(cell).or_else(|| mark_within(cell))).max())
+                    .or_else(in_proof),
             }
         });
         each.collect()
@@ -92,7 +94,8 @@ impl Reader<'_> {
             Some((_, rest)) => (labels(after_mark), rest),
             None => (Vec::new(), after_mark),
         };
-        Evidence { place: self.page.place(item), criteria, basis: basis(proof), result: mark_within(unboxed) }
+        let result = failure_in([proof]).or_else(|| mark_within(unboxed));
+        Evidence { place: self.page.place(item), criteria, basis: basis(proof), result }
     }
 }
 
@@ -166,30 +169,60 @@ fn mark_within(written: &str) -> Option<Mark> {
     found.into_iter().max().map(|(_, mark)| mark)
 }
 
+/// A test runner's own count, such as `2 failed`, beats the result that is written beside it.
+fn failure_in<'t>(proofs: impl IntoIterator<Item = &'t str>) -> Option<Mark> {
+    let has = |list, part: &str| text::words(part).any(|word| vocabulary::is_in(list, word));
+    let counts_failures = |clause: &str| {
+        let words = text::words(clause).filter(|word| !vocabulary::is_in(List::Counted, word));
+        let mut words = words.skip_while(|word| word.parse::<u32>().is_err());
+        let is_count = words.next().is_some_and(|count| !count.trim_start_matches('0').is_empty());
+        // In "3 failed logins" the word describes something else.
+        is_count
+            && words.next().is_some_and(|word| vocabulary::is_in(List::Failures, word))
+            && words.next().is_none_or(|word| word.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    let fails = |proof: &str| {
+        // Of two runs with an arrow between them, the later counts.
+        let last = proof.rsplit(['→', '>']).next().unwrap_or(proof);
+        let mut clauses = last.split([',', ';', ':', '(', ')', '`', '—', '–', '/', '|']);
+        clauses.any(counts_failures) && !text::outside_code(proof).any(|part| has(List::Foreseen, part))
+    };
+    proofs.into_iter().any(fails).then_some(Mark::Fail)
+}
+
 fn basis(proof: &str) -> Basis {
     let said: Vec<Meaning> =
         text::outside_code(proof).flat_map(text::words).map(|word| vocabulary::meaning(&text::fold(word))).collect();
     let says = |list| said.iter().any(|word| word.is_in(list));
-    let is_artifact =
-        |word: &str| looks_like_path(unmarked(word.trim_end_matches([':', ',']))) || word.contains(['_', '=']);
-    let in_code = proof.split('`').skip(1).step_by(2).any(|code| !code.trim().is_empty());
-    let has_artifact = in_code || says(List::Tools) || proof.split_whitespace().map(text::bare).any(is_artifact);
     // `backend/tests/summary.py` tells nothing, so only whole words count here.
     let plain: Vec<_> = text::outside_code(proof).flat_map(str::split_whitespace).collect();
     let has = |list, words: &[&str]| words.iter().any(|word| vocabulary::is_in(list, word));
     // The two have to stand together: "backend says", "summary from the agent".
     let is_told = |at: usize| {
         let around = &plain[at.saturating_sub(1)..plain.len().min(at + 4)];
-        has(List::Telling, &plain[at..=at]) && has(List::Tellers, around)
+        let seconds_proof =
+            || has(List::Confirming, &plain[at..=at]) && names_artifact(text::through(proof, &proof[..0], plain[at]));
+        has(List::Telling, &plain[at..=at]) && has(List::Tellers, around) && !seconds_proof()
     };
     let is_hearsay = (0..plain.len()).any(is_told);
     let is_described = said.len() >= FEWEST_WORDS || proof.contains(|c: char| c.is_ascii_digit());
     match () {
         () if vocabulary::is_nothing(proof) => Basis::Nothing,
         () if is_hearsay => Basis::Summary,
-        () if has_artifact || (is_described && !says(List::Telling) && !says(List::Vague)) => Basis::Reproducible,
+        () if names_artifact(proof) || (is_described && !says(List::Telling) && !says(List::Vague)) => {
+            Basis::Reproducible
+        }
         () => Basis::Summary,
     }
+}
+
+/// Whether a text names a command, a tool or a file.
+fn names_artifact(proof: &str) -> bool {
+    let is_artifact =
+        |word: &str| looks_like_path(unmarked(word.trim_end_matches([':', ',']))) || word.contains(['_', '=']);
+    proof.split('`').skip(1).step_by(2).any(|code| !code.trim().is_empty())
+        || text::outside_code(proof).flat_map(text::words).any(|word| vocabulary::is_in(List::Tools, word))
+        || proof.split_whitespace().map(text::bare).any(is_artifact)
 }
 
 #[cfg(test)]

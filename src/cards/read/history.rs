@@ -87,7 +87,11 @@ impl Reader<'_> {
         if let Some(last) = steps.last_mut() {
             last.rev = last.rev.take().or(rev);
         }
-        steps.iter_mut().filter(|step| step.role.is_none()).for_each(|step| step.role.clone_from(&author));
+        let mut in_name = text::words(crate::paths::stem(&self.page.source.path));
+        let in_name = in_name.find(|word| genre == Genre::Report && vocabulary::is_in(List::ReportAuthors, word));
+        for step in steps.iter_mut().filter(|step| step.role.is_none()) {
+            step.role = author.clone().or_else(|| Some(step.place.clone().holding(in_name?.to_owned())));
+        }
         steps
     }
 }

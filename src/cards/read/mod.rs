@@ -95,7 +95,7 @@ impl<'t> Reader<'t> {
             statuses: self.statuses(),
             executors: self.names(Field::Executor),
             integration_verifiers: self.names(Field::IntegrationVerifier),
-            approvers: self.names(Field::ApprovedBy),
+            approvers: self.approvers(),
             risks: self.risks(),
             grants: self.grants(),
             paths: self.path_list(Field::Paths),

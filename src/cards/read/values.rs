@@ -71,6 +71,13 @@ impl Page<'_> {
         self.note(text::bare(remark)).filter(|_| remark.contains(char::is_alphabetic))
     }
 
+    /// What follows a label such as "approved by" at the start of a remark.
+    fn after_approval<'v>(&self, remark: &'v str) -> Option<&'v str> {
+        let mut labels = remark.split_whitespace().take(2).map(|last| text::through(remark, &remark[..0], last));
+        let label = labels.find(|it| self.vocabulary.label(it).is_some_and(|it| it.field == Field::ApprovedBy))?;
+        Some(text::after(remark, label))
+    }
+
     /// The names in a value, each with the remark that follows it.
     pub(super) fn names<'v>(&self, value: &'v str) -> Vec<(Located<String>, &'v str)> {
         let mut found: Vec<(Located<String>, &str)> = Vec::new();
@@ -167,10 +174,23 @@ impl Reader<'_> {
         })
     }
 
+    /// Those under `approved_by`, or else in a remark that closes the grants: `push (approved by Ann)`.
+    pub(super) fn approvers(&self) -> Vec<Located<String>> {
+        let in_remark = || {
+            let last = text::pieces(self.entries(Field::Grants).last()?.items.last()?).pop()?;
+            let whole =
+                text::through(self.page.text, last.text, if last.note.is_empty() { last.text } else { last.note });
+            let named = self.page.after_approval(last.note).or_else(|| self.page.after_approval(whole))?;
+            Some(self.page.names(named).into_iter().map(|(name, _)| name).collect())
+        };
+        Some(self.names(Field::ApprovedBy)).filter(|names| !names.is_empty()).or_else(in_remark).unwrap_or_default()
+    }
+
     pub(super) fn grants(&self) -> Vec<Located<String>> {
         let mut grants = Vec::new();
         for entry in self.entries(Field::Grants) {
             let pieces = entry.items.iter().flat_map(|item| text::pieces(item));
+            let pieces = pieces.filter(|piece| self.page.after_approval(piece.text).is_none());
             let given = pieces.filter(|piece| piece.note.is_empty() || !vocabulary::is_nothing(piece.note));
             let is_denial = |text| vocabulary::is_nothing(text) || vocabulary::starts_with(List::Negations, text);
             let mut named: Vec<_> = given.map(|it| text::bare(it.text)).filter(|it| !is_denial(it)).collect();

@@ -6,7 +6,7 @@ use crate::cards::flow::{self, Replay};
 use crate::cards::{self, Task};
 use crate::keyword::Keyword;
 use crate::model::card::{Status, Step};
-use crate::model::{Host, RoleKind, WriteMode, fold_name};
+use crate::model::{Declarer, Host, RoleKind, WriteMode, fold_name};
 use crate::setup::Setup;
 use crate::source::Place;
 use crate::{hosts, instructions, keywords};
@@ -64,17 +64,24 @@ impl<'a> Team<'a> {
     /// A role that has a profile, a table in the policy or a row in the registry.
     pub fn listed(self, name: &'a str) -> Option<Who<'a>> {
         let (setup, identity) = (self.0, Identity::Role);
+        let rows = || setup.instructions.registry.iter().flat_map(|registry| &registry.rows);
+        let row = || rows().find(|row| fold_name(&row.name.value) == fold_name(name));
+        let stated = || setup.policy.stated_roles().find(|(own, _)| fold_name(&own.value) == fold_name(name));
+        let modes = || {
+            let in_policy = stated().and_then(|(_, role)| role.access.as_ref());
+            in_policy.into_iter().chain(row().and_then(|row| row.mode.as_ref()))
+        };
         if let Some(role) = setup.roles_named(name).min_by_key(|role| role.scope.len()) {
-            let read_only = role.standing.declared.as_ref().filter(|_| role.is_read_only()).map(|it| it.place.clone());
+            // A profile that contradicts the policy or the registry is the thing to change, not each of its cards.
+            let is_disputed = |by| {
+                matches!(by, Declarer::Setting | Declarer::Prose) && modes().any(|it| it.value == WriteMode::Inherit)
+            };
+            let declared = role.standing.declared.as_ref().filter(|it| role.is_read_only() && !is_disputed(it.by));
+            let read_only = declared.map(|it| it.place.clone());
             return Some(Who { name: &role.name.value, identity, kind: Some(role.standing.kind), read_only });
         }
-        let mut rows = setup.instructions.registry.iter().flat_map(|registry| &registry.rows);
-        let row = rows.find(|row| fold_name(&row.name.value) == fold_name(name));
-        let stated = setup.policy.stated_roles().find(|(own, _)| fold_name(&own.value) == fold_name(name));
-        let modes =
-            stated.and_then(|(_, role)| role.access.as_ref()).into_iter().chain(row.and_then(|row| row.mode.as_ref()));
-        let read_only = modes.filter(|mode| mode.value == WriteMode::ReadOnly).map(|mode| mode.place.clone()).next();
-        (row.is_some() || stated.is_some()).then(|| Who {
+        let read_only = modes().filter(|mode| mode.value == WriteMode::ReadOnly).map(|mode| mode.place.clone()).next();
+        (row().is_some() || stated().is_some()).then(|| Who {
             name,
             identity,
             kind: Some(setup.policy.kind_of(name)),
