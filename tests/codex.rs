@@ -183,3 +183,10 @@ fn a_guard_whose_answer_is_thrown_away_guards_nothing() {
         assert!(!calls_guard(line), "{line}");
     }
 }
+
+#[test]
+fn a_line_that_breaks_off_is_marked_whole() {
+    for line in ["model = \"a", "model =", "[features"] {
+        assert_eq!(marked("invalid-file", &[(CONFIG, &format!("{line}\r\n{LIMIT}"))]), [line]);
+    }
+}

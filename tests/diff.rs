@@ -211,3 +211,14 @@ fn mending_a_broken_policy_can_be_compared() {
     let outcome = repository.run(&["diff"]);
     assert!(outcome.code == 0 && outcome.stderr.contains("defaults"), "{}", outcome.stderr);
 }
+
+#[test]
+fn a_command_that_the_guard_blocks_is_not_called_harmless() {
+    let reader = codex_profile("scout", "sandbox_mode = 'read-only'");
+    let hooks = r#"{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "rolelint guard"}]}]}}"#;
+    let repository = Repository::new(&[(".codex/agents/scout.toml", &reader), (".codex/hooks.json", hooks)]);
+    repository.commit();
+    repository.write(".codex/rules/a.rules", "prefix_rule(['git', 'push'])");
+    let report = repository.run(&["diff"]).stdout;
+    assert!(report.contains("widened: the main agent") && !report.contains("noted"), "{report}");
+}

@@ -94,3 +94,13 @@ fn a_bare_prompt_is_a_role_where_the_policy_can_only_mean_that() {
     assert_eq!(told("'team/*.md'", "Test."), ["Push the branch"]);
     assert_eq!(told("'team/*.md'", full), [""; 0]);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_link_that_the_host_does_not_follow_is_reported_on_the_link() {
+    let profile = format!("---\n{NAMED}---\n");
+    let repository = common::Repository::new(&[("team/scout.md", &profile), (".gemini/agents/_keep.md", "")]);
+    std::os::unix::fs::symlink("../../team/scout.md", repository.path().join(".gemini/agents/scout.md")).unwrap();
+    let report = repository.run(&["check", "--format", "short"]).stdout;
+    assert!(report.starts_with(".gemini/agents/scout.md:1:1: error[profile-not-loaded]"), "{report}");
+}

@@ -208,8 +208,18 @@ impl Moved<'_> {
             rule.grant.access == Access::Yes && !had.contains(&(Access::Yes, &rule.grant.what)) && !was_allowed(rule)
         };
         let told: std::collections::BTreeSet<_> = steps.iter().map(|(_, cause, _)| cause).collect();
-        let causes =
-            self.after.rules().iter().filter(is_new).map(|rule| rule.grant.place.as_ref().and_then(Cause::added));
+        // The guard may keep a rule from widening this agent, and the command still performs its action.
+        let is_unlisted = |rule: &&CommandRule| {
+            let reached = self.after.setup.reached_by(rule, self.after.scope);
+            reached.iter().all(|probe| self.after.decide(&probe.argv, probe.action).via != Via::Guard)
+        };
+        let causes = self
+            .after
+            .rules()
+            .iter()
+            .filter(is_new)
+            .filter(is_unlisted)
+            .map(|rule| rule.grant.place.as_ref().and_then(Cause::added));
         let text = || What::Text("can run this unasked; it is not known to perform any of the nine actions".into());
         causes
             .filter(|cause| !told.contains(cause) && self.before.rights.shell.is_open())

@@ -2,12 +2,13 @@
 
 use rayon::prelude::*;
 
+use super::cards::{Identity, Team};
 use super::{Kind, Sink, fact};
 use crate::model::{Access, Action, Declarer, DoorKind, Host, Role, RoleKind, Via, WriteMode};
 use crate::setup::{Capability, Setup};
 use crate::source::{Located, Place};
 
-pub const KINDS: &[Kind] = &[RoleFact::KIND, RightFact::KIND, DoorFact::KIND, RequiredText::KIND];
+pub const KINDS: &[Kind] = &[RoleFact::KIND, RightFact::KIND, DoorFact::KIND, Subagent::KIND, RequiredText::KIND];
 
 fact! {
     /// Each role on each host.
@@ -81,6 +82,20 @@ fact! {
         borrowed: bool,
         /// Whether the role has a file of its own that parses, in which a restriction could be set.
         has_profile: bool,
+    }
+}
+
+fact! {
+    /// An agent that a profile lists as one that it may start.
+    private "subagent" about (scope, host, role) and (target) from subagents;
+    struct Subagent<'a> {
+        target: Located<&'a str>,
+        identity: Identity,
+        role: &'a str,
+        host: Host,
+        scope: &'a str,
+        /// The profile lies in a collection.
+        collected: bool,
     }
 }
 
@@ -167,6 +182,21 @@ fn doors(setup: &Setup<'_>, emit: Sink<'_>) {
             });
         }
     });
+}
+
+fn subagents(setup: &Setup<'_>, emit: Sink<'_>) {
+    for role in setup.roles() {
+        for target in &role.subagents {
+            emit(&Subagent {
+                target: target.as_str(),
+                identity: Team(setup).who(&target.value).identity,
+                role: &role.name.value,
+                host: role.host,
+                scope: &role.scope,
+                collected: role.is_collected,
+            });
+        }
+    }
 }
 
 fn required_texts(setup: &Setup<'_>, emit: Sink<'_>) {

@@ -1,10 +1,13 @@
 //! Hook tables, which have one shape on all hosts: events, then groups, then commands.
 
-use super::Found;
 use super::settings::Setting;
-use crate::model::{Defect, DefectKind, Door, DoorKind, FileKind, Host, Outcome, Session};
+use super::{Found, Site};
+use crate::model::{Control, Defect, DefectKind, Door, DoorKind, Effect, FileKind, Host, Outcome, Reach, Session};
+use crate::paths;
 use crate::source::Located;
 use crate::syntax::{Document, Node};
+
+const MAY_APPROVE: &str = "a `PermissionRequest` hook can approve requests in place of a person";
 
 pub struct Hook<'a> {
     pub event: &'a str,
@@ -35,11 +38,36 @@ pub fn lines(hooks: Option<Setting<'_>>, host: Host, defects: &mut Vec<Defect>) 
     let hooks = hooks.map(commands).unwrap_or_default();
     let approving = hooks.iter().filter(|hook| hook.event.eq_ignore_ascii_case("PermissionRequest"));
     defects.extend(approving.map(|hook| {
-        let detail = "a `PermissionRequest` hook can approve requests in place of a person";
-        Defect::new(DefectKind::Computed, FileKind::Config, detail, hook.command.place.clone())
+        Defect::new(DefectKind::Computed, FileKind::Config, MAY_APPROVE, hook.command.place.clone())
             .on(host, Outcome::Unknown)
     }));
     hooks.into_iter().map(|hook| hook.command).collect()
+}
+
+/// A hook that spells out the answer `allow`, in its line or in a script that the line names, is known to approve.
+pub fn settle_approvals(site: &Site<'_>, session: &mut Session) {
+    let answers_allow = |text: &str| {
+        let words = || text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        words().zip(words().skip(1)).any(|pair| pair == ("behavior", "allow"))
+    };
+    let is_approving_script = |word: &str| {
+        // What stands before the path, such as `$CLAUDE_PROJECT_DIR`, is taken to be the project's folder.
+        let path = paths::resolve(
+            site.scope,
+            word.split_once('/').filter(|_| word.starts_with(['$', '/'])).map_or(word, |it| it.1),
+        );
+        path.filter(|path| site.files.has(path) && !site.files.is_folder(path))
+            .is_some_and(|path| *site.files.consult(&path, "approves", |file| answers_allow(&file.source.text)))
+    };
+    let approves = |defect: &mut Defect| {
+        let line = defect.place.text();
+        defect.detail == MAY_APPROVE
+            && (answers_allow(line) || line.split([' ', '"', '\'', '\\', ')']).any(is_approving_script))
+    };
+    for Defect { role, place, .. } in session.defects.extract_if(.., approves) {
+        let reach = if role.is_some() { Reach::Role } else { Reach::Session };
+        session.controls.push(Control::new(Effect::MachineApproval, reach, role.as_deref(), "hooks", "allow", place));
+    }
 }
 
 /// Adds the hooks of a settings file to its session.

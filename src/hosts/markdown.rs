@@ -12,7 +12,7 @@ use crate::model::{Defect, DefectKind, FileKind, Outcome, Rights, Role};
 use crate::source::{Place, Source, Span};
 use crate::syntax::front_matter::{self, FrontMatter};
 use crate::syntax::{Document, Node, Passage, SyntaxError, Value};
-use crate::workspace::{File, FolderLinks};
+use crate::workspace::{File, FolderLinks, Kind};
 use crate::{instructions, paths};
 
 #[derive(Debug)]
@@ -98,9 +98,16 @@ fn with_quotes_added(source: &Source, yaml: Span) -> (Node, Vec<Span>) {
     let mut keys = FxHashSet::default();
     let is_all_that_is_wrong = before_keys.lines().all(|line| line.trim().is_empty() || line.trim().starts_with('#'))
         && entries.iter().all(|entry| keys.insert(&entry.key))
-        && salvaged.as_text.iter().all(|&entry| !text(entry).contains('\n'));
+        && salvaged.as_text.iter().all(|&entry| !text(entry).contains('\n') && !is_left_open(text(entry)));
     let unquoted = if is_all_that_is_wrong { salvaged.as_text } else { Vec::new() };
     (salvaged.root, unquoted)
+}
+
+/// Whether an entry's value opens a list, a map or a string that it never closes. Quotes aren't what that lacks.
+fn is_left_open(entry: &str) -> bool {
+    let value = entry.split_once(':').map_or("", |(_, value)| value.trim_start());
+    let pairs = [('[', ']'), ('{', '}'), ('"', '"'), ('\'', '\'')];
+    pairs.into_iter().any(|(open, close)| value.strip_prefix(open).is_some_and(|rest| !rest.contains(close)))
 }
 
 /// A profile file, and its place in the folder that the host searches.
@@ -175,6 +182,11 @@ impl Site<'_> {
             }
         }
         found
+    }
+
+    /// The link at `path`, which is the thing to replace where a host follows none.
+    pub(super) fn link(&self, path: &str) -> Option<Place> {
+        (self.files.kind(path) == Some(Kind::Symlink)).then(|| Source::new(path, "").top())
     }
 
     pub(super) fn dropped(&self, kind: DefectKind, detail: &str, place: Place) -> Defect {

@@ -72,20 +72,26 @@ fn read_host(files: &Files<'_>, policy: &Policy, host: Host) -> Vec<Session> {
     let scopes: BTreeSet<_> = folders.chain((is_listed || !collected.is_empty()).then_some("")).collect();
     let read = |scope: &str| {
         let collected = if scope.is_empty() { &collected[..] } else { &[] };
-        (reader(host).read)(&Site { files, policy, host, scope, collected, is_wanted: false })
+        read_site(&Site { files, policy, host, scope, collected, is_wanted: false })
     };
     scopes.into_par_iter().filter_map(read).collect()
 }
 
+fn read_site(site: &Site<'_>) -> Option<Session> {
+    let mut session = (reader(site.host).read)(site)?;
+    hooks::settle_approvals(site, &mut session);
+    Some(session)
+}
+
 /// One host in one scope, found without a walk of the tree.
 pub fn read_scope(files: &Files<'_>, policy: &Policy, host: Host, scope: &str) -> Option<Session> {
-    (reader(host).read)(&Site { files, policy, host, scope, collected: &[], is_wanted: false })
+    read_site(&Site { files, policy, host, scope, collected: &[], is_wanted: false })
 }
 
 /// What a host would load in a folder that may hold nothing for it.
 pub fn read_anyway(files: &Files<'_>, policy: &Policy, host: Host, scope: &str) -> Session {
     let site = Site { files, policy, host, scope, collected: &[], is_wanted: true };
-    (reader(host).read)(&site).unwrap_or_else(|| Session::new(host, scope))
+    read_site(&site).unwrap_or_else(|| Session::new(host, scope))
 }
 
 /// The agents that a host has without any profile.

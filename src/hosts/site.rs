@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::settings::{Format, SettingsFile};
 use super::table::HostTable;
 use super::{Found, delegation, reader};
-use crate::model::{Defect, DefectKind, Effect, FileKind, Host, Limit, Outcome, Policy, Session};
+use crate::model::{Control, Defect, DefectKind, Effect, FileKind, Host, Limit, Outcome, Policy, Reach, Session};
 use crate::paths;
 use crate::syntax::Document;
 use crate::workspace::Files;
@@ -88,9 +88,28 @@ impl Site<'_> {
         judged.collect()
     }
 
+    /// An ignored key that is one slip away from a key that restricts was meant as that.
+    fn add_misspelt_restrictions(&self, defects: &[Defect], role: Option<&str>, controls: &mut Vec<Control>) {
+        let reach = if role.is_some() { Reach::Role } else { Reach::Session };
+        let ignored =
+            defects.iter().filter(|it| (it.kind, it.outcome) == (DefectKind::UnknownKey, Outcome::KeyIgnored));
+        for Defect { detail: key, place, expected, .. } in ignored {
+            let is_slip = |meant: &&str| {
+                self.table().lists("restricting-keys", meant)
+                    && strsim::osa_distance(&key.to_lowercase(), &meant.to_lowercase()) <= 1
+                    && controls.iter().all(|control| control.place != *place)
+            };
+            if let Some(meant) = expected.as_deref().filter(is_slip) {
+                let control = Control::new(Effect::Restriction, reach, role, key, "", place.clone());
+                controls.push(control.ignored(&format!("`{meant}`")));
+            }
+        }
+    }
+
     /// Adds the roles to the session, unless there is then nothing in it.
     pub(super) fn finish(&self, mut session: Session, mut roles: Vec<Found>) -> Option<Session> {
         for found in &mut roles {
+            self.add_misspelt_restrictions(&found.defects, Some(&found.role.name.value), &mut found.controls);
             // Beside a restriction that works, one that doesn't is only a key that the host ignores.
             let is_restricted = found.role.restriction.is_some() && found.role.doors.is_empty();
             let is_ignored_key = |place| found.defects.iter().any(|defect: &Defect| defect.place == place);
@@ -99,6 +118,7 @@ impl Site<'_> {
             });
             drop_explained(&mut found.defects, &found.controls);
         }
+        self.add_misspelt_restrictions(&session.defects, None, &mut session.controls);
         drop_explained(&mut session.defects, &session.controls);
         Found::add_all(roles, &mut session);
         delegation::settle(&mut session.roles, self.table());
@@ -111,7 +131,7 @@ impl Site<'_> {
 }
 
 /// An ignored key that was meant as a restriction is reported as that.
-fn drop_explained(defects: &mut Vec<Defect>, controls: &[crate::model::Control]) {
+fn drop_explained(defects: &mut Vec<Defect>, controls: &[Control]) {
     let explained: rustc_hash::FxHashSet<_> = controls.iter().map(|control| &control.place).collect();
     defects.retain(|defect| defect.outcome != Outcome::KeyIgnored || !explained.contains(&defect.place));
 }

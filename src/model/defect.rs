@@ -99,7 +99,11 @@ impl Defect {
 
     pub fn of_syntax(error: SyntaxError, file: FileKind, source: &std::sync::Arc<crate::source::Source>) -> Self {
         let kind = if error.over_limit { DefectKind::Limit } else { DefectKind::Syntax };
-        Self::new(kind, file, error.message, source.place(error.span))
+        // Where something is missing, a parser points past the end of the line. Mark the line that breaks off.
+        let (before, rest) = source.text.split_at_checked(error.span.start).unwrap_or_default();
+        let breaks_off = rest.chars().next().is_none_or(|next| matches!(next, '\n' | '\r'));
+        let span = if breaks_off { source.line_around(before.trim_end().len()) } else { error.span };
+        Self::new(kind, file, error.message, source.place(span))
     }
 
     pub fn expecting(self, expected: impl Into<String>) -> Self {

@@ -34,6 +34,8 @@ pub struct Role {
     pub doors: Vec<Door>,
     /// The roles that the profile itself hands work on to.
     pub handoffs: Vec<Located<String>>,
+    /// The agents that the profile lists as its subagents, whether or not the host holds it to the list.
+    pub subagents: Vec<Located<String>>,
     pub rights: Arc<Rights>,
     /// Filled in once all hosts, the registry and the policy are read.
     pub standing: Standing,
@@ -55,6 +57,7 @@ impl Role {
             restriction: None,
             doors: Vec::new(),
             handoffs: Vec::new(),
+            subagents: Vec::new(),
             rights,
             standing: Standing::default(),
         }

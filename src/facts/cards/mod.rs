@@ -7,6 +7,7 @@ mod links;
 mod roles;
 mod team;
 
+pub(super) use self::team::{Identity, Team};
 use super::Kind;
 
 pub const KINDS: &[Kind] = &[

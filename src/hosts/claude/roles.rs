@@ -122,7 +122,8 @@ impl RoleReader<'_> {
         }
         if profile.source().encoding == Encoding::Utf8WithBom && self.site.is_before("2.1.239") {
             let top = profile.source().top();
-            defects.push(self.site.dropped(DefectKind::Encoding, "it starts with a byte order mark", top));
+            let defect = self.site.dropped(DefectKind::Misplaced, "it starts with a byte order mark", top);
+            defects.push(defect.expecting("UTF-8 without one"));
         }
         defects
     }
@@ -152,7 +153,7 @@ impl RoleReader<'_> {
             denied.iter().filter_map(|name| Some(ignored(name, &format!("`{}`", miscased(&name.value)?)))).collect();
         let mut toolbox = Toolbox::new(listed.filter(|_| names.is_some()).or(denying)?);
         let everything = || {
-            let all = TABLE.all_tools().map(|(_, tool)| tool).filter(|tool| !matches!(*tool, "MultiEdit" | "Task"));
+            let all = TABLE.all_tools().map(|(_, tool)| tool).filter(|tool| !TABLE.lists("retired-tools", tool));
             all.chain(["mcp__*"]).map(|tool| toolbox.limit.place.clone().holding(tool.to_owned())).collect()
         };
         let (is_listed, names) = (names.is_some(), names.unwrap_or_else(everything));
@@ -179,6 +180,7 @@ impl RoleReader<'_> {
             }
         }
         found.controls.append(&mut controls);
+        found.role.subagents.clone_from(&targets);
         // A list of targets binds only the main agent.
         if !targets.is_empty() && self.layers.text(&["agent"]).is_some_and(|main| main.value == found.role.name.value) {
             Arc::make_mut(&mut found.role.rights).targets = Targets::Only(targets);

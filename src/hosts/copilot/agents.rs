@@ -70,6 +70,7 @@ fn of_profile(site: &Site<'_>, profile: &Profile, id: &str, main: &Arc<Rights>) 
             rights.delegate = Grant::new(Access::No, Via::Tool, "agents", agents.place()).into();
             role.doors.retain(|door| door.kind != DoorKind::Delegation);
         }
+        role.subagents.clone_from(&names);
         rights.targets = Targets::Only(names);
     }
     for handoff in profile.get("handoffs").into_iter().flat_map(Setting::item_documents) {
@@ -147,7 +148,7 @@ fn name_by_id(agents: &mut [Found]) {
         }
     };
     for role in agents.iter_mut().map(|found| &mut found.role) {
-        role.handoffs.iter_mut().for_each(rename);
+        role.handoffs.iter_mut().chain(&mut role.subagents).for_each(rename);
         if matches!(role.rights.targets, Targets::Only(_))
             && let Targets::Only(targets) = &mut Arc::make_mut(&mut role.rights).targets
         {

@@ -15,7 +15,6 @@ use crate::model::{
 };
 use crate::paths;
 use crate::syntax::Document;
-use crate::workspace::Kind;
 
 pub fn read(site: &Site<'_>, layers: Layers<'_>, rules: &Rules, session: &mut Session) -> Vec<Found> {
     let inherited = Arc::new(of_subagent(Rights::clone(&session.main)));
@@ -61,18 +60,14 @@ impl RoleReader<'_> {
             None if is_remote(profile) => vec![self.remote(profile, stem)],
             None => vec![self.local(profile, stem)],
         };
-        let misplaced = if file.relative.contains('/') {
-            Some("it lies in a subfolder of `.gemini/agents`".to_owned())
-        } else {
-            let is_link = !file.is_collected && self.site.files.kind(file.path) == Some(Kind::Symlink);
-            is_link.then(|| format!("`{}` is a symbolic link to it", file.path))
-        };
+        let link = self.site.link(file.path).filter(|_| !file.is_collected);
         for found in roles.iter_mut().filter(|found| found.role.is_readable) {
             found.role.is_collected = file.is_collected;
-            let name = &found.role.name;
-            found.defects.extend(
-                misplaced.iter().map(|detail| self.site.dropped(DefectKind::Misplaced, detail, name.place.clone())),
-            );
+            let misplaced = match file.relative.contains('/') {
+                true => Some(("it lies in a subfolder of `.gemini/agents`", found.role.name.place.clone())),
+                false => link.clone().map(|link| ("it is a symbolic link", link)),
+            };
+            found.defects.extend(misplaced.map(|(why, place)| self.site.dropped(DefectKind::Misplaced, why, place)));
         }
         roles
     }
