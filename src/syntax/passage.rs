@@ -87,7 +87,15 @@ fn align(written: &str, text: &str) -> Vec<(usize, usize)> {
         _ => 0,
     };
     let mut anchors = vec![(0, at)];
-    for (offset, wanted) in text.char_indices() {
+    let mut offset = 0;
+    loop {
+        // Up to the next escape, the two are usually the same.
+        let rest = written.as_bytes().get(at..).unwrap_or_default();
+        let pairs = rest.iter().zip(&text.as_bytes()[offset..]);
+        let same = pairs.take_while(|(found, wanted)| found == wanted && **found != b'\\').count();
+        let skipped = text.floor_char_boundary(offset + same) - offset;
+        (offset, at) = (offset + skipped, at + skipped);
+        let Some(wanted) = text[offset..].chars().next() else { return anchors };
         while let Some(found) = written.get(at..).and_then(|rest| rest.chars().next()) {
             let (length, is_match) = if has_escapes && found == '\\' {
                 escape_length(&written[at + 1..], wanted)
@@ -104,8 +112,8 @@ fn align(written: &str, text: &str) -> Vec<(usize, usize)> {
             }
             break;
         }
+        offset += wanted.len_utf8();
     }
-    anchors
 }
 
 /// The bytes that an escape takes up, and whether it yields a character (a line continuation doesn't).

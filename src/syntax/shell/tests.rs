@@ -140,3 +140,11 @@ fn random_text_gives_spans_that_can_be_sliced() {
         }
     }
 }
+
+#[test]
+fn recovering_from_an_error_splits_no_character() {
+    let text = format!("cat $#I cat<<EN> DU{}UUt⏎E", "(".repeat(27));
+    let line = parse(&text);
+    let words: Vec<_> = line.commands.iter().flat_map(|command| &command.words).collect();
+    assert!(!line.understood && !words.is_empty() && words.iter().all(|word| text.get(word.span.range()).is_some()));
+}

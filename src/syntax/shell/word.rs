@@ -6,11 +6,14 @@ use crate::source::Span;
 /// Unquotes the word at `span`. `holes` are the expansions that the grammar found in it, in order. The flag is
 /// false if the word holds syntax that the grammar missed.
 pub fn unquote(text: &str, code: &[u8], span: Span, holes: &[(Span, WordKind)]) -> (Word, bool) {
+    // The grammar sees the bytes of a character as fillers, and in recovering from an error it may part them.
+    let is_whole = text.get(span.range()).is_some();
+    let span = Span::new(text.floor_char_boundary(span.start), text.ceil_char_boundary(span.end));
     let (source, code) = (text.as_bytes(), &code[..span.end]);
     let mut holes = holes.iter().peekable();
     let (mut bytes, mut placed) = (Vec::new(), Vec::new());
     let mut kind = WordKind::Literal;
-    let mut sound = true;
+    let mut sound = is_whole;
     // The open quote; `$` stands for that of `$'...'`.
     let mut quote = None;
     let (mut in_brackets, mut in_braces, mut has_choices) = (false, false, false);
