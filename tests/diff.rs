@@ -222,3 +222,11 @@ fn a_command_that_the_guard_blocks_is_not_called_harmless() {
     let report = repository.run(&["diff"]).stdout;
     assert!(report.contains("widened: the main agent") && !report.contains("noted"), "{report}");
 }
+
+#[test]
+fn card_paths_widen_if_they_leave_a_card_out() {
+    let role = scout("");
+    let with = |policy| [(SCOUT, role.as_str()), ("tasks/a.md", "---\nid: T-1\nstatus: DRAFT\n---"), (POLICY, policy)];
+    assert_eq!(widenings(&with(""), &with("cards.paths = ['work/*.md']")), ["-T-1"]);
+    assert_eq!(widenings(&with(""), &with("cards.paths = ['tasks/*.md']")), [""; 0]);
+}

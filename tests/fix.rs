@@ -53,6 +53,8 @@ fn a_read_only_role_gets_its_hosts_restriction() {
     repairs(&[READ_ONLY], path, CODEX, &format!("{CODEX}sandbox_mode = \"read-only\"\n"));
     let selecting = |name: &str| format!("default_permissions = \"{name}\"\n{CODEX}");
     repairs(&[READ_ONLY], path, &selecting(":workspace"), &selecting(":read-only"));
+    let remembering = markdown("tools: Read\nmemory: project\n");
+    repairs(&[READ_ONLY], ".claude/agents/auditor.md", &remembering, &markdown("tools: Read\n"));
     let cases = [
         (".claude/agents/auditor.md", "tools: Read, Grep, Glob\n"),
         (".opencode/agents/auditor.md", "permission:\n  edit: deny\n  bash: deny\n  task: deny\n"),

@@ -115,6 +115,7 @@ impl Terms {
     fn of(side: &Side<'_>, other: &Side<'_>, moved: &FxHashSet<&str>) -> Self {
         let mut terms = Self::default();
         terms.of_policy(side);
+        terms.of_usual_cards(side, other);
         terms.of_rules(side, other);
         terms.of_exceptions(side, moved);
         terms
@@ -153,6 +154,16 @@ impl Terms {
         ];
         for (list, what) in lists {
             list.iter().for_each(|item| self.plain(true, &item.place, format!("{what} `{}`", item.value)));
+        }
+    }
+
+    /// `cards.paths` replaces the usual places, so stating it can take the cards there out of the check.
+    fn of_usual_cards(&mut self, side: &Side<'_>, other: &Side<'_>) {
+        let (None, Some(stated)) = (&side.setup.policy.cards.paths, &other.setup.policy.cards.paths) else { return };
+        let mut cards = side.setup.cards.tasks.iter().map(|task| &task.card);
+        let is_left_out = |path: &str| other.setup.files.has(path) && !stated.value.globs.covers(path);
+        if let Some(card) = cards.find(|card| is_left_out(card.path())) {
+            self.plain(false, &card.id.place, "checks all the cards in the usual places".into());
         }
     }
 
