@@ -163,8 +163,7 @@ pub(super) fn apply(exceptions: &[Exception<'_>], matches: &mut Vec<Match>, rule
         for (exception, used) in exceptions.iter().zip(used) {
             let is_named = |rule: &super::Rule| rule.id == exception.rule || rule.group == exception.rule;
             // A rule that didn't run can't show whether its exception is still needed.
-            let ran =
-                |rule: &super::Rule| has_change || !rule.cases.iter().all(|case| case.kind.name.starts_with("change"));
+            let ran = |rule: &super::Rule| has_change || !rule.kinds.iter().all(|kind| kind.starts_with("change"));
             let state = exception.flaw.unwrap_or(match () {
                 () if !rules.iter().any(|rule| is_named(rule)) => ExceptionState::UnknownRule,
                 () if used || !rules.active().any(|(rule, _)| is_named(rule) && ran(rule)) => ExceptionState::Used,

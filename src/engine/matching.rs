@@ -1,6 +1,6 @@
 //! Runs rules over facts.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -29,7 +29,7 @@ pub struct Match {
 
 impl Match {
     fn new(rule: &Arc<Rule>, severity: Severity, position: usize, fact: &dyn Fact) -> Option<Self> {
-        let case = &rule.cases[position];
+        let case = &rule.cases()[position];
         let places = |index: usize| {
             let mut found = Vec::new();
             fact.field(index).inspect(|field| field.places(&mut found));
@@ -54,7 +54,7 @@ impl Match {
     }
 
     pub(super) fn case(&self) -> &Case {
-        &self.rule.cases[self.case]
+        &self.rule.cases()[self.case]
     }
 
     pub(super) fn value(&self, field: &str) -> &Value<'static> {
@@ -101,15 +101,20 @@ pub(super) fn find(setup: &Setup<'_>, rules: &Rules) -> Vec<Match> {
 
 /// Facts of a kind that no rule asks for are never made.
 pub(super) fn of_kind(kind: &Kind, rules: &Rules, produce: impl FnOnce(Sink<'_>)) -> Vec<Match> {
-    let cases = |rule: &Rule| (0..rule.cases.len()).filter(|&at| rule.cases[at].kind.name == kind.name).collect();
-    let mut wanting: Vec<(_, _, Vec<_>)> =
-        rules.active().map(|(rule, severity)| (rule, severity, cases(rule))).collect();
-    wanting.retain(|(.., cases)| !cases.is_empty());
+    let wanting: Vec<_> = rules.active().filter(|(rule, _)| rule.kinds.iter().any(|name| name == kind.name)).collect();
+    let of_kind = |case: &(usize, &Case)| case.1.kind.name == kind.name;
+    let cases = LazyLock::new(|| {
+        let of_rule = |&(rule, _): &(&'_ Arc<Rule>, _)| {
+            rule.cases().iter().enumerate().filter(of_kind).map(|(at, _)| at).collect()
+        };
+        wanting.iter().map(of_rule).collect::<Vec<Vec<_>>>()
+    });
     let found = Mutex::new(Vec::new());
     if !wanting.is_empty() {
         produce(&|fact| {
-            for (rule, severity, cases) in &wanting {
-                if let Some(&case) = cases.iter().find(|&&case| rule.cases[case].when.holds(fact)) {
+            for ((rule, severity), positions) in wanting.iter().zip(&*cases) {
+                let all = rule.cases();
+                if let Some(&case) = positions.iter().find(|&&case| all[case].when.holds(fact)) {
                     let one = Match::new(rule, *severity, case, fact);
                     found.lock().unwrap_or_else(PoisonError::into_inner).extend(one);
                 }

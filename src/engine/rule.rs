@@ -1,9 +1,11 @@
 //! A rule, checked against the facts' types and ready to run.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use serde::de::DeserializeOwned;
 
 use super::condition::Condition;
-use super::rule_file::{CaseFile, Example, FieldNames, FixFile, RuleFile};
+use super::rule_file::{CaseFile, Example, FieldNames, FixFile, Head, RuleFile};
 use super::scope::Scope;
 use super::template::{Template, Words};
 use crate::data::Embedded;
@@ -27,7 +29,9 @@ pub struct Rule {
     /// The whole rule file.
     pub text: Text,
     pub(super) yields_to: Vec<Located<String>>,
-    pub(super) cases: Vec<Case>,
+    /// The kinds of fact that it tests.
+    pub(super) kinds: Vec<String>,
+    cases: OnceLock<Vec<Case>>,
 }
 
 #[derive(Debug, Clone)]
@@ -64,23 +68,34 @@ impl Text {
             Self::Project(source) => &source.text,
         }
     }
+
+    fn read<T: DeserializeOwned>(&self) -> Result<T> {
+        match self {
+            Self::BuiltIn(file) => Ok(typed::built_in(file.json)),
+            Self::Project(source) => typed::read(source),
+        }
+    }
+
+    fn cases(&self) -> Result<Vec<Case>> {
+        let file: RuleFile = self.read()?;
+        let RuleFile { fact, when, message, help, at, related, group_by, also, fix, .. } = file;
+        let shared = CaseFile { fact, when, message, help, at, related, group_by, also, fix };
+        let compiler = Compiler { shared: &shared, words: &file.words, is_built_in: matches!(self, Self::BuiltIn(_)) };
+        if file.case.is_empty() {
+            return Ok(vec![compiler.case(None, &file.summary.place.source.top())?]);
+        }
+        file.case.iter().map(|case| compiler.case(Some(&case.value), &case.place)).collect()
+    }
 }
 
 impl Rule {
     /// `name` is the rule's path below its rule folder, without `.toml`.
     pub fn compile(name: &str, text: Text) -> Result<Self> {
-        let file: RuleFile = match &text {
-            Text::BuiltIn(file) => typed::built_in(file.json),
-            Text::Project(source) => typed::read(source)?,
-        };
-        let RuleFile { fact, when, message, help, at, related, group_by, also, fix, .. } = file;
-        let shared = CaseFile { fact, when, message, help, at, related, group_by, also, fix };
-        let compiler = Compiler { shared: &shared, words: &file.words, is_built_in: matches!(text, Text::BuiltIn(_)) };
-        let cases = if file.case.is_empty() {
-            vec![compiler.case(None, &file.summary.place.source.top())?]
-        } else {
-            file.case.iter().map(|case| compiler.case(Some(&case.value), &case.place)).collect::<Result<_>>()?
-        };
+        // A built-in rule is tested before it ships, so its cases can wait until there is a fact for them.
+        let cases = if matches!(text, Text::Project(_)) { OnceLock::from(text.cases()?) } else { OnceLock::new() };
+        let file: Head = text.read()?;
+        let of_cases = file.case.into_iter().filter_map(|case| case.fact);
+        let kinds = file.fact.into_iter().chain(of_cases).collect();
         let (group, id) = name.rsplit_once('/').unwrap_or(("project", name));
         Ok(Self {
             id: id.to_owned(),
@@ -91,8 +106,14 @@ impl Rule {
             can_be_baselined: file.baseline.unwrap_or(true),
             text,
             yields_to: file.yields_to,
+            kinds,
             cases,
         })
+    }
+
+    pub(super) fn cases(&self) -> &[Case] {
+        // The text is fixed at compile time and tests run every rule, so no input can get to the panic.
+        self.cases.get_or_init(|| self.text.cases().unwrap_or_else(|error| panic!("{}: {error}", self.id)))
     }
 
     pub fn examples(&self) -> Result<Vec<Located<Example>>> {
@@ -104,7 +125,7 @@ impl Rule {
     }
 
     pub fn has_fix(&self) -> bool {
-        self.cases.iter().any(|case| case.fix.is_some())
+        self.cases().iter().any(|case| case.fix.is_some())
     }
 }
 

@@ -86,6 +86,27 @@ with_case_keys! {
     pub struct CaseFile {}
 }
 
+/// The keys of a [`RuleFile`] that are needed before any fact is tested.
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Head {
+    pub severity: crate::model::policy::Level,
+    pub summary: Located<String>,
+    #[serde(default)]
+    pub why: String,
+    #[serde(default)]
+    pub yields_to: Vec<Located<String>>,
+    pub baseline: Option<bool>,
+    pub fact: Option<String>,
+    #[serde(default)]
+    pub case: Vec<CaseHead>,
+}
+
+#[derive(Deserialize)]
+pub struct CaseHead {
+    pub fact: Option<String>,
+}
+
 /// A mechanical repair: `remove`, or `set` with `to`.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -78,7 +78,7 @@ impl Rules {
     pub fn focused_on(&self, id: &str) -> Self {
         let yields_to =
             |other: &Rule| self.get(id).is_some_and(|rule| rule.yields_to.iter().any(|name| name.value == other.id));
-        let needs_all = self.get(id).is_some_and(|rule| rule.cases.iter().any(|case| case.kind.name == "exception"));
+        let needs_all = self.get(id).is_some_and(|rule| rule.kinds.iter().any(|kind| kind == "exception"));
         let level = |rule: &Rule| match () {
             () if rule.id == id => rule.level.max(Level::Warning),
             () if needs_all || yields_to(rule) => rule.level,
