@@ -85,11 +85,24 @@ impl Reader<'_> {
     /// Reports are set in fences too, and their numbered lines are things to fix, so those don't count.
     fn read_steps(&mut self, body: Span, stance: Stance) {
         let first = self.reading.statements.len();
-        let mut before = None;
+        let (mut before, mut led) = (None, stance);
         for line in lines(self.text, body) {
-            if let (Kind::Step, width) = outline::marker(&self.text[line.range()]) {
-                let step = Span::new(line.start + width, line.end);
-                self.read_sentences(step, Kind::Step, stance, before.replace(step));
+            let written = &self.text[line.range()];
+            match outline::marker(written) {
+                (Kind::Step, width) => {
+                    let step = Span::new(line.start + width, line.end);
+                    self.read_sentences(step, Kind::Step, led, before.replace(step));
+                }
+                // "Options:" or "Next steps:" in a message for the user.
+                (Kind::Paragraph, _) if written.ends_with(':') => {
+                    let own = self.under_remark(line, Stance { lists_deeds: false, ..stance });
+                    led = match own.mood {
+                        Mood::Ordered if own.is_doubtful => stance.mentioning(),
+                        Mood::Ordered => stance,
+                        mood => Stance { mood, ..stance },
+                    };
+                }
+                _ => {}
             }
         }
         for said in self.reading.statements[first..].iter_mut().filter(|said| said.mood == Mood::Ordered) {

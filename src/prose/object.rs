@@ -202,7 +202,8 @@ impl Object {
         if verb.senses() & sense::DELETE != 0 {
             return joint.is(class::COMMA) || (verb.verb != 0 && self.words > 1);
         }
-        verb.verb | verb.noun != 0 && !verb.is(class::VERB | class::STOP)
+        (verb.verb | verb.noun != 0 && !verb.is(class::VERB | class::STOP))
+            || (verb.senses() & sense::ADD != 0 && joint.is(class::COMMA))
     }
 
     fn add_direct(&mut self, token: &Token, is_head: bool) {
@@ -224,8 +225,8 @@ impl Object {
         const SENDS: Senses = sense::FILE | sense::SEND | sense::SHIP | sense::PUBLISH | sense::UPLOAD;
         self.is_aimed &= !token.is(class::NAME | class::QUOTED);
         self.is_paired &= !token.is(class::COMMAND | class::APPROVAL) && token.object & sense::MERGE == 0;
-        self.is_unlisting &= token.is(class::DETERMINER)
-            || (token.object | token.place) & (sense::DELETE | sense::PUSH | sense::EDIT | sense::DEPLOY) == 0;
+        self.is_unlisting &= !token.is(class::STORE)
+            && (token.object | token.place) & (sense::DELETE | sense::PUSH | sense::EDIT | sense::DEPLOY) == 0;
         self.misfits |= token.not_place & !self.fits_place;
         self.fits_place |= match preposition {
             _ if preposition & class::FOR != 0 => 0,

@@ -98,6 +98,7 @@ pub mod class {
         CONTEXT "context",
         LIMIT "limit",
         AUTOMATION "automation",
+        STORE "store",
         COMMA ",",
         COLON ":",
         /// A semicolon, dash or arrow.
@@ -121,7 +122,7 @@ pub mod class {
     pub const PUNCTUATION: Class = COMMA | COLON | BREAK | OPEN | CLOSE | QUESTION;
     /// Classes that leave a word free to be a verb as well.
     pub const OF_NOUNS: Class =
-        CONTEXT | LIMIT | AUTOMATION | LAUNCHER | TRIAL | FORM | STEPS | TOPIC | WORKER | PHASE | PLURAL;
+        CONTEXT | LIMIT | AUTOMATION | STORE | LAUNCHER | TRIAL | FORM | STEPS | TOPIC | WORKER | PHASE | PLURAL;
     pub const SOMEONE: Class = MAIN | PERSON | AGENT | MACHINE;
     /// Words that may stand between a subject and its verb.
     pub const FILLER: Class = ADVERB | FIRM | UNASKED | THEN;
