@@ -188,7 +188,13 @@ impl Sentence<'_> {
             let sends_other = !nouns.is_empty() && is_at(next, 0, class::SUMMON) && !self.has(class::NOT);
             let leads_list =
                 is_at(tokens, after, class::COLON) && (next.is_empty() || is_at(next, 0, class::NAME) || sends_other);
+            // "Scout: maps the code — read-only" is about that entry.
+            let is_remark = nouns.is_empty()
+                && clause.follows_on
+                && !self.has(class::YOU | class::NOT)
+                && is_at(tokens, index.wrapping_sub(1), class::BREAK);
             !leads_list
+                && !is_remark
                 && label().all(|token| {
                     token.is(class::WORKER | class::YOU | class::OWN | class::DETERMINER | class::STAY | class::MODAL)
                 })

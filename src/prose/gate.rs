@@ -88,6 +88,9 @@ pub fn is_in(tokens: &[Token]) -> bool {
     tokens.iter().enumerate().any(|(index, token)| {
         if !token.is(class::CONDITION | class::GIVEN | class::ASK) {
             return false;
+        } else if token.is(class::GIVEN) && token.is(class::PERSON) {
+            // "Human-gated" says both in one word.
+            return !is_at(tokens, index.wrapping_sub(1), class::NOT);
         }
         let mut before = tokens[..index].iter().rev().take(4).take_while(|token| !token.is(class::PUNCTUATION));
         let phrase = phrase_after(tokens, index).take_while(|token| !token.is(class::WITHOUT));
