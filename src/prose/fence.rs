@@ -32,7 +32,12 @@ impl Reader<'_> {
                 if is_sure && is_order && !stance.is_doubtful { stance } else { stance.mentioning() },
             );
         }
-        if !is_shell && self.has_hit(body) && !written().any(|line| line.starts_with("##") || line.starts_with("**")) {
+        let has_steps = || written().any(|line| matches!(line.as_bytes(), [b'0'..=b'9', ..]));
+        if !is_shell
+            && self.has_hit(body)
+            && has_steps()
+            && !written().any(|line| line.starts_with("##") || line.starts_with("**"))
+        {
             let stance = outline.stance(&mut self.tokens);
             self.read_steps(body, stance);
         }
@@ -50,7 +55,7 @@ impl Reader<'_> {
                 (stance, comment) = (outer, None);
             } else if line.starts_with('#') {
                 comment = Some(span);
-            } else if is_command(line) {
+            } else if is_command(line) && !is_arithmetic(line) {
                 if let Some(comment) = comment.take() {
                     stance = self.under_remark(comment, outer);
                 }
@@ -82,27 +87,28 @@ impl Reader<'_> {
         stance::of_title(&self.tokens, outer)
     }
 
+    /// "Options:" or "Next steps:" in a message for the user takes back the orders under it.
+    fn under_lead_in(&mut self, line: Span, outer: Stance) -> Stance {
+        let own = self.under_remark(line, Stance { lists_deeds: false, ..outer });
+        match own.mood {
+            Mood::Ordered if own.is_doubtful => outer.mentioning(),
+            Mood::Ordered => outer,
+            mood => Stance { mood, ..outer },
+        }
+    }
+
     /// Reports are set in fences too, and their numbered lines are things to fix, so those don't count.
     fn read_steps(&mut self, body: Span, stance: Stance) {
         let first = self.reading.statements.len();
-        let (mut before, mut led) = (None, stance);
+        let (mut before, mut lead_in, mut led) = (None, None, stance);
         for line in lines(self.text, body) {
             let written = &self.text[line.range()];
-            match outline::marker(written) {
-                (Kind::Step, width) => {
-                    let step = Span::new(line.start + width, line.end);
-                    self.read_sentences(step, Kind::Step, led, before.replace(step));
-                }
-                // "Options:" or "Next steps:" in a message for the user.
-                (Kind::Paragraph, _) if written.ends_with(':') => {
-                    let own = self.under_remark(line, Stance { lists_deeds: false, ..stance });
-                    led = match own.mood {
-                        Mood::Ordered if own.is_doubtful => stance.mentioning(),
-                        Mood::Ordered => stance,
-                        mood => Stance { mood, ..stance },
-                    };
-                }
-                _ => {}
+            if let (Kind::Step, width) = outline::marker(written) {
+                led = lead_in.take().map_or(led, |lead_in| self.under_lead_in(lead_in, stance));
+                let step = Span::new(line.start + width, line.end);
+                self.read_sentences(step, Kind::Step, led, before.replace(step));
+            } else if matches!(written.as_bytes(), [first, .., b':'] if *first != b'-') {
+                lead_in = Some(line);
             }
         }
         for said in self.reading.statements[first..].iter_mut().filter(|said| said.mood == Mood::Ordered) {
@@ -127,6 +133,11 @@ fn lines(text: &str, body: Span) -> impl Iterator<Item = Span> {
 
 fn is_command(line: &str) -> bool {
     looks_like_command(line) || (!line.contains(' ') && is_program(line))
+}
+
+/// `del += 1` is a line of awk.
+fn is_arithmetic(line: &str) -> bool {
+    matches!(line.as_bytes()[first_word(line).len()..].trim_ascii_start(), [b'=', b' ', ..] | [b'+' | b'-', b'=', ..])
 }
 
 /// A script or a function is sample code, and no list of things to run.

@@ -117,13 +117,7 @@ impl Object {
                 } else if next.form == form::GERUND
                     || (self.end == verb + 1 && !next.is(JOINS))
                     || !is_direct && self.fits_place & sense::ACCEPT == 0
-                {
-                    break;
-                } else if !self.is_marked
-                    && !is_free
-                    && !is_light
-                    && self.fits == 0
-                    && self.lists_other_things(&tokens[verb], token)
+                    || (!is_free && !is_light && self.lists_other_things(&tokens[verb], token))
                 {
                     break;
                 }
@@ -199,7 +193,9 @@ impl Object {
     /// Whether an object that doesn't fit decides for its whole list, as in "release notes and packages" and "remove
     /// hiss, artifacts". In "delete local and remote branches" the noun is still to come.
     fn lists_other_things(&self, verb: &Token, joint: &Token) -> bool {
-        if verb.senses() & sense::DELETE != 0 {
+        if self.is_marked || self.fits != 0 {
+            return false;
+        } else if verb.senses() & sense::DELETE != 0 {
             return joint.is(class::COMMA) || (verb.verb != 0 && self.words > 1);
         }
         (verb.verb | verb.noun != 0 && !verb.is(class::VERB | class::STOP))

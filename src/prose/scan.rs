@@ -187,8 +187,6 @@ pub fn looks_like_command(code: &str) -> bool {
         return code.starts_with("./");
     }
     match first.as_bytes() {
-        // A line of awk or Python: `del += 1`.
-        _ if matches!(code[first.len()..].trim_start().as_bytes(), [b'=', b' ', ..] | [b'+' | b'-', b'=', ..]) => false,
         // An assignment or a cmdlet.
         [b'A'..=b'Z', rest @ ..] => rest.iter().any(|byte| matches!(byte, b'=' | b'-')),
         [b'.' | b'a'..=b'z', rest @ ..] => rest.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'-'..=b'9' | b'_')),

@@ -85,8 +85,8 @@ impl Stance {
         self.is_detail = last.has_verb() && !self.lists_deeds && !has(class::CONDITION | class::STOP);
         self.is_goal |= has(class::GOAL) && !has(class::REPORT);
         // "For flaky tests:" and "Handling flaky tests".
-        let of_tests = label.iter().rev().take_while(|token| token.not_object & sense::FIX != 0).count();
-        self.is_about_tests = of_tests > usize::from(!tokens::is_at(label, 0, class::FOR));
+        self.is_about_tests = matches!(label, [.., before, last] if last.not_object & sense::FIX != 0
+            && (label[0].is(class::FOR) || before.not_object & sense::FIX != 0));
         self.is_automated |= has(class::AUTOMATION)
             && label.last().is_some_and(|last| last.is(class::AUTOMATION | class::MACHINE))
             && !has(class::CONDITION | class::PREPOSITION | class::YOU);
