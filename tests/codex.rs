@@ -190,3 +190,26 @@ fn a_line_that_breaks_off_is_marked_whole() {
         assert_eq!(marked("invalid-file", &[(CONFIG, &format!("{line}\r\n{LIMIT}"))]), [line]);
     }
 }
+
+#[test]
+fn a_star_after_a_verb_is_no_wildcard() {
+    let is_void = |words: &str| {
+        let rule = format!("prefix_rule([{words}, '*'], 'forbidden')");
+        !marked("ineffective-restriction", &[(".codex/rules/a.rules", &rule)]).is_empty()
+    };
+    assert_eq!(["'git', 'push'", "'git', 'add'", "'rm', '-rf'"].map(is_void), [true, false, false]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_link_that_codex_does_not_follow_is_reported_on_the_link() {
+    let (profile, rule) = (codex_profile("a", ""), "prefix_rule(['rm'], 'prompt')");
+    let repository = Repository::new(&[(CONFIG, LIMIT), ("a.toml", &profile), ("a.rules", rule)]);
+    for (folder, name) in [(".codex/agents", "a.toml"), (".codex/rules", "a.rules")] {
+        repository.write(&format!("{folder}/.keep"), "");
+        std::os::unix::fs::symlink(format!("../../{name}"), repository.path().join(folder).join(name)).unwrap();
+    }
+    let report = repository.run(&["check", "--format", "short"]).stdout;
+    assert!(report.contains(".codex/agents/a.toml:1:1: error[profile-not-loaded]"), "{report}");
+    assert!(report.contains(".codex/rules/a.rules:1:1: error[ineffective-restriction]"), "{report}");
+}

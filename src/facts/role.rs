@@ -96,6 +96,8 @@ fact! {
         scope: &'a str,
         /// The profile lies in a collection.
         collected: bool,
+        /// A config can't be read, so roles may be missing.
+        partial: bool,
     }
 }
 
@@ -185,6 +187,7 @@ fn doors(setup: &Setup<'_>, emit: Sink<'_>) {
 }
 
 fn subagents(setup: &Setup<'_>, emit: Sink<'_>) {
+    let partial = setup.sessions.iter().any(|session| session.is_partly_unread);
     for role in setup.roles() {
         for target in &role.subagents {
             emit(&Subagent {
@@ -194,6 +197,7 @@ fn subagents(setup: &Setup<'_>, emit: Sink<'_>) {
                 host: role.host,
                 scope: &role.scope,
                 collected: role.is_collected,
+                partial,
             });
         }
     }

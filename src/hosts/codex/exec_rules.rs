@@ -12,7 +12,7 @@ use crate::paths;
 use crate::source::{Encoding, Located, Place, Span};
 use crate::syntax::starlark::{self, Call};
 use crate::syntax::{Node, SyntaxError, Value};
-use crate::workspace::{File, FolderLinks, Kind};
+use crate::workspace::{File, FolderLinks};
 
 /// The rules of all layers, pooled.
 #[derive(Default)]
@@ -45,7 +45,8 @@ impl ExecRules {
             let folder = paths::join(layer.scope, ".codex/rules");
             for path in site.files.below(&folder, ".rules", FolderLinks::Follow) {
                 let file = site.files.parse(&path, "codex rules", RulesFile::parse);
-                let is_loaded = paths::parent(&path) == folder && site.files.kind(&path) != Some(Kind::Symlink);
+                let link = site.link(&path);
+                let is_loaded = paths::parent(&path) == folder && link.is_none();
                 pooled.has_files |= layer.scope == site.scope;
                 let restrictions = file.commands.iter().filter(|rule| rule.grant.access != Access::Yes);
                 if is_loaded {
@@ -59,7 +60,8 @@ impl ExecRules {
                     pooled.unanalysed = pooled.unanalysed.or(first);
                 } else {
                     let instead = "a regular file directly in `.codex/rules`";
-                    session.controls.extend(restrictions.take(1).filter_map(|rule| ignored(rule, instead)));
+                    let first = restrictions.take(1).find_map(|rule| ignored(rule, instead));
+                    session.controls.extend(first.map(|it| Control { place: link.unwrap_or(it.place), ..it }));
                 }
             }
         }
@@ -74,9 +76,12 @@ fn never_matching(rule: &CommandRule) -> Option<Control> {
     if all(0, |word| word.contains(' ') && !word.contains(['/', '\\'])) {
         return ignored(rule, "one string for each word, such as `[\"git\", \"push\"]`");
     }
-    // After `rm -rf` a star may well be meant as the character itself.
-    (words.len() <= 2 && all(words.len().saturating_sub(1), |word| word == "*") && words[0] != ["rm"])
-        .then(|| ignored(rule, "the first words alone, since every pattern is a prefix"))?
+    // After `rm -rf` or `git add` a star may well be meant as the character itself.
+    let takes_files = |word: &String| word.starts_with('-') || TABLE.lists("take-files", word);
+    (words.len() <= 3
+        && all(words.len().saturating_sub(1), |word| word == "*")
+        && !words.iter().flatten().any(takes_files))
+    .then(|| ignored(rule, "the first words alone, since every pattern is a prefix"))?
 }
 
 fn ignored(rule: &CommandRule, instead: &str) -> Option<Control> {

@@ -18,7 +18,7 @@ use crate::model::{
     Rights, Role, Session, Via,
 };
 use crate::paths;
-use crate::workspace::{FolderLinks, Kind, Lookup};
+use crate::workspace::{FolderLinks, Lookup};
 
 const INSTRUCTIONS: &str = "developer_instructions";
 
@@ -220,18 +220,9 @@ impl RoleReader<'_> {
             return found;
         }
         found.defects = validity::of_role_file(&profile.document, self.release);
-        if profile.source().path != path
-            && self.site.files.kind(path) == Some(Kind::Symlink)
-            && !self.release.spawns_linked_roles()
-        {
-            let detail = format!("`{path}` is a symbolic link to it");
-            found.defects.push(dropped(Defect::new(
-                DefectKind::Misplaced,
-                FileKind::Profile,
-                detail,
-                found.role.name.place.clone(),
-            )));
-        }
+        let link =
+            self.site.link(path).filter(|_| profile.source().path != path && !self.release.spawns_linked_roles());
+        found.defects.extend(link.map(|link| self.site.dropped(DefectKind::Misplaced, "it is a symbolic link", link)));
         let own = Layers(std::slice::from_ref(&profile.document));
         let sandbox = Sandbox::of(own, self.site.scope);
         match sandbox.setting {

@@ -34,6 +34,9 @@ fn read(site: &Site<'_>) -> Option<Session> {
     for path in CONFIGS {
         if let Some(config) = site.config(path, Format::JsonWithComments, Outcome::ConfigRefused, &mut session) {
             session.defects.extend(misfits(site, "settings", &config, FileKind::Config));
+            // The host refuses rules under this name, so what runs is not what its defaults say.
+            session.is_partly_unread |=
+                config.root.get("permissions").is_some() && config.root.get("permission").is_none();
         }
     }
     let configs = session.configs.clone();
