@@ -104,3 +104,11 @@ fn a_link_that_the_host_does_not_follow_is_reported_on_the_link() {
     let report = repository.run(&["check", "--format", "short"]).stdout;
     assert!(report.starts_with(".gemini/agents/scout.md:1:1: error[profile-not-loaded]"), "{report}");
 }
+
+#[test]
+fn denying_the_bare_command_leaves_it_open_with_arguments() {
+    let claude = r#"{"permissions": {"allow": ["Bash(git push:*)", "Bash(npm ci *)"], "deny": ["Bash(git push)", "Bash(npm ci)"]}}"#;
+    assert_eq!(common::marked("auto-approved-action", &[(".claude/settings.json", claude)]).len(), 2);
+    let opencode = r#"{"permission": {"bash": {"*": "ask", "git commit *": "allow", "git commit": "deny"}}}"#;
+    assert_eq!(common::marked("auto-approved-action", &[("opencode.json", opencode)]), [r#""git commit *": "allow""#]);
+}

@@ -117,7 +117,12 @@ impl Completer<'_> {
         let Some(first) = endings.first() else { return };
         let examples = row.examples();
         match row.kind {
-            Kind::Performs(action) if self.done.contains(action) && first.is_empty() => {}
+            // A rule against the bare command doesn't stop it with an argument.
+            Kind::Performs(action) if self.done.contains(action) && first.is_empty() => match examples.first() {
+                Some(example) => self.add(first, example, action, false, false),
+                None if pattern::verbs(row).any(|verb| verb == "$") => {}
+                None => self.add(first, &["x"], action, false, false),
+            },
             Kind::Performs(action) => {
                 for example in &examples {
                     self.add(first, example, action, row.typical, false);

@@ -20,6 +20,12 @@ impl<'a> Target<'a> {
         let written = written.trim();
         // Cursor's own scheme for a path from the root.
         let written = written.strip_prefix("mdc:").unwrap_or(written);
+        // Most targets are plain paths, with none of the marks that are looked for below.
+        let is_plain =
+            written.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'/' | b'.' | b'-' | b'_'));
+        if is_plain && (1..=LONGEST_TARGET).contains(&written.len()) && !written.contains("...") {
+            return (!is_url(written)).then_some(Self { path: written.into(), anchor: None });
+        }
         let (path, anchor) = written.split_once('#').map_or((written, None), |(path, anchor)| (path, Some(anchor)));
         let path = path.split_once('?').map_or(path, |(path, _)| path);
         let has_blank = written.contains(['{', '}', '<', '>', '$', '*', '|', '…', '[']) || written.contains("...");

@@ -1,9 +1,10 @@
 //! Whom a name stands for: a role of a profile, the registry or the policy, a host's own agent, a kind, a person.
 
 use std::borrow::Cow;
+use std::hash::Hasher;
 use std::sync::OnceLock;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
 use crate::keyword::{Keyword, closest};
 use crate::model::registry::Row;
@@ -21,7 +22,7 @@ pub struct Roster<'a> {
     unparsed: OnceLock<FxHashSet<String>>,
     kinds: OnceLock<FxHashSet<RoleKind>>,
     defined_elsewhere: OnceLock<FxHashSet<String>>,
-    slips: OnceLock<FxHashMap<String, &'a str>>,
+    slips: OnceLock<FxHashMap<u64, &'a str>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -164,10 +165,14 @@ impl<'a> Roster<'a> {
     }
 }
 
-/// The name, and the name without each of its letters. Two names that one slip parts have one of these in common.
-fn less_a_letter(name: &str) -> impl Iterator<Item = String> {
-    let shorter = name.char_indices().map(|(at, letter)| [&name[..at], &name[at + letter.len_utf8()..]].concat());
-    shorter.chain([name.to_owned()])
+/// Hashes of the name, and of it without each of its letters. Two names that one slip parts have one in common.
+fn less_a_letter(name: &str) -> impl Iterator<Item = u64> {
+    let without = |gap| {
+        let mut hasher = FxHasher::default();
+        name.char_indices().filter(|(at, _)| *at != gap).for_each(|(_, letter)| hasher.write_u32(letter.into()));
+        hasher.finish()
+    };
+    name.char_indices().map(|(at, _)| at).chain([name.len()]).map(without)
 }
 
 fn without_agent(name: &str) -> String {
