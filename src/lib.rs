@@ -16,6 +16,7 @@ pub mod instructions;
 pub mod keyword;
 pub mod limits;
 pub mod lsp;
+pub mod memory;
 pub mod model;
 pub mod paths;
 pub mod prose;

@@ -10,14 +10,15 @@ pub fn fold(text: &str) -> String {
         if !folded.is_empty() {
             folded.push('_');
         }
-        for letter in word.chars() {
-            match letter {
-                'ё' | 'Ё' => folded.push('е'),
-                _ if letter.is_ascii() => folded.push(letter.to_ascii_lowercase()),
-                _ => folded.extend(letter.to_lowercase()),
-            }
+        if word.is_ascii() {
+            folded.push_str(word);
+        } else {
+            folded.extend(
+                word.chars().flat_map(char::to_lowercase).map(|letter| if letter == 'ё' { 'е' } else { letter }),
+            );
         }
     }
+    folded.make_ascii_lowercase();
     folded
 }
 

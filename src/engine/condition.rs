@@ -58,7 +58,7 @@ impl Condition {
         };
         let parts = node.entries().iter().map(|entry| match entry.key.as_str() {
             "any" => each(entry).map(Self::Any),
-            "all" => each(entry).map(Self::All),
+            "all" => each(entry).map(Self::all),
             "not" => Ok(Self::Not(Box::new(Self::compile(&entry.node, scope)?))),
             name => {
                 let (index, field) = scope.field(name, entry.key_span)?;
@@ -66,7 +66,18 @@ impl Condition {
                 Ok(test.as_bits(field.shape).map_or(Self::Field(index, test), |bits| Self::Among(index, bits)))
             }
         });
-        parts.collect::<Result<_>>().map(Self::All)
+        parts.collect::<Result<_>>().map(Self::all)
+    }
+
+    /// Flat, and with the cheapest tests first, since it is tried on every fact.
+    pub fn all(parts: Vec<Self>) -> Self {
+        let flat = parts.into_iter().flat_map(|part| if let Self::All(inner) = part { inner } else { vec![part] });
+        let mut flat: Vec<_> = flat.collect();
+        flat.sort_by_key(|part| !matches!(part, Self::Among(..)));
+        match <[Self; 1]>::try_from(flat) {
+            Ok([only]) => only,
+            Err(flat) => Self::All(flat),
+        }
     }
 
     pub fn holds(&self, fact: &dyn Fact) -> bool {

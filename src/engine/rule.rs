@@ -145,7 +145,7 @@ impl Compiler<'_> {
         let conditions = layers().rev().filter_map(|layer| layer.when.as_ref());
         let mut case = Case {
             kind: scope.kind,
-            when: Condition::All(conditions.map(|when| Condition::compile(&when.0, scope)).collect::<Result<_>>()?),
+            when: Condition::all(conditions.map(|when| Condition::compile(&when.0, scope)).collect::<Result<_>>()?),
             message: template(layers().find_map(|layer| layer.message.as_ref()).ok_or_else(|| missing("message"))?)?,
             help: layers().find_map(|layer| layer.help.as_ref()).map(template).transpose()?.unwrap_or_default(),
             at: Vec::new(),

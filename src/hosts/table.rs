@@ -20,19 +20,34 @@ pub struct HostTable {
     pub keys: BTreeMap<String, Keys>,
     /// By whom they are meant for, then by effect: dotted keys, each perhaps with `=value|value`. `*` is any key.
     #[serde(default)]
-    pub controls: BTreeMap<Reach, BTreeMap<Effect, String>>,
+    pub controls: BTreeMap<Reach, BTreeMap<Effect, List>>,
     /// Keys that look like a restriction and are none on this host: by where they stand, then by what works instead.
     #[serde(default)]
-    pub false_restrictions: BTreeMap<Reach, BTreeMap<String, String>>,
+    pub false_restrictions: BTreeMap<Reach, BTreeMap<String, List>>,
     /// Whether a project can limit the subagents that run at once.
     #[serde(default)]
     pub has_subagent_limit: bool,
     /// The host's own tools.
     #[serde(default)]
-    pub tools: BTreeMap<ToolKind, String>,
+    pub tools: BTreeMap<ToolKind, List>,
     /// Names, by what they are.
     #[serde(default)]
-    pub lists: BTreeMap<String, String>,
+    pub lists: BTreeMap<String, List>,
+}
+
+/// Written as one string, with spaces between the items.
+#[derive(Deserialize)]
+#[serde(from = "String")]
+pub struct List {
+    pub items: Vec<String>,
+    /// For a list that has several words on each line.
+    pub text: String,
+}
+
+impl From<String> for List {
+    fn from(text: String) -> Self {
+        Self { items: text.split_ascii_whitespace().map(str::to_owned).collect(), text }
+    }
 }
 
 impl HostTable {
@@ -41,13 +56,13 @@ impl HostTable {
         self.keys.get(of).unwrap_or(&NONE)
     }
 
-    /// A list as one string, as [`each_match`] takes it.
-    pub fn patterns(&self, name: &str) -> &str {
-        self.lists.get(name).map_or("", String::as_str)
+    /// A list as [`each_match`] takes it.
+    pub fn patterns(&self, name: &str) -> &[String] {
+        self.lists.get(name).map_or(&[], |list| &list.items)
     }
 
     pub fn list(&self, name: &str) -> impl Iterator<Item = &str> {
-        self.patterns(name).split_ascii_whitespace()
+        self.patterns(name).iter().map(String::as_str)
     }
 
     pub fn lists(&self, name: &str, item: &str) -> bool {
@@ -55,7 +70,7 @@ impl HostTable {
     }
 
     pub fn all_tools(&self) -> impl Iterator<Item = (ToolKind, &str)> {
-        self.tools.iter().flat_map(|(&kind, names)| names.split_ascii_whitespace().map(move |name| (kind, name)))
+        self.tools.iter().flat_map(|(&kind, names)| names.items.iter().map(move |name| (kind, name.as_str())))
     }
 
     pub fn tool(&self, name: &str) -> Option<ToolKind> {
@@ -67,14 +82,14 @@ impl HostTable {
         let mut found = Vec::new();
         for (&reach, effects) in self.controls.iter().filter(|(reach, _)| (**reach == Reach::Role) == role.is_some()) {
             for (&effect, patterns) in effects {
-                each_match(&document.root, patterns, |key, entry| {
+                each_match(&document.root, &patterns.items, |key, entry| {
                     found.push(control(effect, reach, role, key, entry, document))
                 });
             }
         }
         let reach = if role.is_some() { Reach::Role } else { Reach::Session };
         for (instead, patterns) in self.false_restrictions.get(&reach).into_iter().flatten() {
-            each_match(&document.root, patterns, |key, entry| {
+            each_match(&document.root, &patterns.items, |key, entry| {
                 found.push(control(Effect::Restriction, reach, role, key, entry, document).ignored(instead));
             });
         }
@@ -94,7 +109,7 @@ pub fn control(
 }
 
 /// Calls `take` with the dotted key and the entry of everything that one of the patterns matches.
-pub fn each_match<'a>(root: &'a Node, patterns: &str, mut take: impl FnMut(&str, &'a Entry)) {
+pub fn each_match<'a>(root: &'a Node, patterns: &[String], mut take: impl FnMut(&str, &'a Entry)) {
     fn descend<'a>(node: &'a Node, pattern: &str, above: &str, take: &mut dyn FnMut(&str, &'a Entry)) {
         for entry in node.entries() {
             let rest = pattern.strip_prefix('*').or_else(|| pattern.strip_prefix(entry.key.as_str()));
@@ -108,7 +123,7 @@ pub fn each_match<'a>(root: &'a Node, patterns: &str, mut take: impl FnMut(&str,
             }
         }
     }
-    patterns.split_ascii_whitespace().for_each(|pattern| descend(root, pattern, "", &mut take));
+    patterns.iter().for_each(|pattern| descend(root, pattern, "", &mut take));
 }
 
 #[cfg(test)]
@@ -123,7 +138,9 @@ mod tests {
         let root =
             toml::parse("model = 'a'\nmodel_x = 'b'\nblank = ''\ns.one.mode = 'on'\ns.two.mode = 'off'").unwrap();
         let mut keys = Vec::new();
-        each_match(&root, "model blank s.*.mode=on|auto", |key, _| keys.push(key.to_owned()));
+        each_match(&root, &["model", "blank", "s.*.mode=on|auto"].map(String::from), |key, _| {
+            keys.push(key.to_owned())
+        });
         assert_eq!(keys, ["model", "s.one.mode"]);
     }
 

@@ -48,14 +48,16 @@ static WORDS: LazyLock<FxHashMap<&str, Word>> = LazyLock::new(|| {
     each(&TABLE.doers, Word::Doer).chain(each(&TABLE.activities, Word::Activity)).chain(fillers).collect()
 });
 
+static NAMES: LazyLock<FxHashMap<&str, RoleKind>> = LazyLock::new(|| {
+    TABLE.names.iter().flat_map(|(kind, names)| names.split_whitespace().map(move |name| (name, *kind))).collect()
+});
+
 impl RoleKind {
     /// The last word that names a doer decides: a `review-fixer` fixes, and a `fix-reviewer` reviews. An activity
     /// decides only as the last word that says anything: `code-review-agent` reviews, `review-bot-config` needn't.
     pub fn of_name(name: &str) -> Self {
         let name = fold_name(&split_camel_case(name)).into_owned();
-        if let Some((kind, _)) =
-            TABLE.names.iter().find(|(_, names)| names.split_whitespace().any(|whole| whole == name))
-        {
+        if let Some(kind) = NAMES.get(name.as_str()) {
             return *kind;
         }
         let words =

@@ -3,8 +3,8 @@
 use std::io;
 use std::sync::Arc;
 
-use crate::limits;
 use crate::source::{Encoding, Place, Source};
+use crate::{limits, memory};
 
 /// A file as far as it could be read. With a fault, the text is empty or has replacement characters.
 #[derive(Debug)]
@@ -46,6 +46,7 @@ impl File {
             }
             Err(cause) => return Self::failed(path, FaultKind::Unreadable, format!("it can't be read ({cause})")),
         };
+        memory::note_read(bytes.len());
         let (text, used, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
         let encoding = match encoding_rs::Encoding::for_bom(&bytes) {
             None => Encoding::Utf8,

@@ -61,6 +61,6 @@ impl<'a> Release<'a> {
         let lists = self.0.into_iter().flat_map(|_| &TABLE.lists);
         let applying =
             lists.filter(move |(name, _)| name.strip_prefix(heading).is_some_and(|other| self.compare(other, test)));
-        applying.flat_map(|(_, keys)| keys.split_ascii_whitespace())
+        applying.flat_map(|(_, keys)| keys.items.iter().map(String::as_str))
     }
 }

@@ -74,7 +74,7 @@ fn in_layer(
             reader.discovered.entry(real).or_insert_with(|| path.clone());
         }
     }
-    let declared: Vec<_> = declarations.par_iter().map(|&declaration| reader.declared(declaration)).collect();
+    let mut declared: Vec<_> = declarations.par_iter().map(|&declaration| reader.declared(declaration)).collect();
     let mut taken: FxHashSet<_> = declared.iter().map(|found| found.role.path().to_owned()).collect();
     if !taken.is_empty() {
         standalone.retain(|path| !matches!(site.files.lookup(path), Lookup::File(real) if taken.contains(&real)));
@@ -87,7 +87,8 @@ fn in_layer(
         .par_iter()
         .map(|path| reader.standalone(path))
         .chain(collected.map(|path| reader.standalone(path).collected()));
-    declared.into_iter().chain(of_files.collect::<Vec<_>>()).collect()
+    declared.par_extend(of_files);
+    declared
 }
 
 /// Files that Codex skips for the letter case of `.toml` are listed too, so that this can be reported.

@@ -48,7 +48,7 @@ impl Rule<'_> {
 
 /// The host's own rules under this name in the table.
 pub fn built_in(list: &str) -> impl Iterator<Item = Rule<'static>> + use<> {
-    TABLE.patterns(list).lines().filter_map(|line| {
+    TABLE.lists.get(list).into_iter().flat_map(|list| list.text.lines()).filter_map(|line| {
         let mut words = line.split(' ');
         Some(Rule { key: words.next()?, pattern: words.next()?, access: access_of(words.next()?)?, place: None })
     })
