@@ -26,6 +26,8 @@ pub struct Area {
     pub(super) text: String,
     /// The regex of a glob.
     wild: Option<String>,
+    /// The length of [`Self::root`].
+    root_length: usize,
     /// Whether the pattern can name a file.
     pub(super) is_file: bool,
     /// Whether it can name a folder, and so covers all that is below.
@@ -69,7 +71,16 @@ impl Area {
         let only_file = has_extension || is_wild(name) || name.starts_with('.') || BARE_FILES.contains(&name);
         let wild = if folder.split('/').any(is_wild) { Some(regex_of(folder)?) } else { None };
         let (is_file, is_folder) = (!only_folder, only_folder || !only_file);
-        Some(Self { text: folder.to_owned(), wild, is_file, is_folder, automaton: OnceLock::new() })
+        let root =
+            if wild.is_some() { paths::parent(folder.split(WILDCARDS).next().unwrap_or_default()) } else { folder };
+        Some(Self {
+            text: folder.to_owned(),
+            root_length: root.len(),
+            wild,
+            is_file,
+            is_folder,
+            automaton: OnceLock::new(),
+        })
     }
 
     pub(super) fn is_plain(&self) -> bool {
@@ -78,10 +89,7 @@ impl Area {
 
     /// The path within which all of it lies.
     pub fn root(&self) -> &str {
-        match &self.wild {
-            None => &self.text,
-            Some(_) => paths::parent(self.text.split(WILDCARDS).next().unwrap_or_default()),
-        }
+        &self.text[..self.root_length]
     }
 
     /// Whether `other` lies below this path, which shows it to be a folder whatever its name looks like.

@@ -15,7 +15,7 @@ pub struct Index {
 
 /// Where an id is looked for first. Every task list counts from T001, so its ids mean nothing outside it.
 fn scope(card: &Card) -> String {
-    if card.format == Format::ListItem { card.path().to_owned() } else { format!("{}/", paths::parent(card.path())) }
+    if card.format == Format::ListItem { card.path().to_owned() } else { [paths::parent(card.path()), "/"].concat() }
 }
 
 impl Index {

@@ -5,6 +5,13 @@ use crate::source::Span;
 
 /// Lower-case words joined by `_`: the form in which text is looked up.
 pub fn fold(text: &str) -> String {
+    // Most labels and values are one word, or several that are joined already.
+    let is_joined = |pair: &[u8]| pair[0].is_ascii_alphanumeric() | ((pair[0] == b'_') & (pair[1] != b'_'));
+    let has_plain_ends =
+        [text.bytes().next(), text.bytes().next_back()].iter().flatten().all(u8::is_ascii_alphanumeric);
+    if has_plain_ends && text.as_bytes().windows(2).all(is_joined) {
+        return text.to_ascii_lowercase();
+    }
     let mut folded = String::with_capacity(text.len());
     for word in words(text) {
         if !folded.is_empty() {
@@ -13,9 +20,8 @@ pub fn fold(text: &str) -> String {
         if word.is_ascii() {
             folded.push_str(word);
         } else {
-            folded.extend(
-                word.chars().flat_map(char::to_lowercase).map(|letter| if letter == 'ё' { 'е' } else { letter }),
-            );
+            let letters = word.chars().flat_map(char::to_lowercase);
+            folded.extend(letters.map(|letter| if letter == 'ё' { 'е' } else { letter }));
         }
     }
     folded.make_ascii_lowercase();
@@ -102,6 +108,9 @@ pub struct Piece<'t> {
 
 /// Splits `a (why), b and c — why` into its entries. Commas within brackets, code or a closing note don't split.
 pub fn pieces(value: &str) -> Vec<Piece<'_>> {
+    if !value.is_empty() && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-/*".contains(&byte)) {
+        return vec![Piece { text: value, note: &value[value.len()..] }];
+    }
     let text = unbracketed(value.trim());
     let mut found = Vec::new();
     let (mut start, mut note_at, mut in_closing_note) = (0, None, false);
@@ -167,6 +176,12 @@ fn unbracketed(text: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn folding_joins_words_with_one_underscore() {
+        let texts = ["IN_PROGRESS", "_In__progress_", "in-progress", "Ёж 2", "x", ""];
+        assert_eq!(texts.map(fold), ["in_progress", "in_progress", "in_progress", "еж_2", "x", ""]);
+    }
 
     #[test]
     fn lists_split_outside_brackets_code_and_notes() {

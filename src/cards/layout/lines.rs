@@ -110,12 +110,21 @@ impl<'t> Reader<'t, '_> {
     }
 }
 
+/// As `trim_matches` with a text does, but with no searcher to set up for each line.
+fn without_all(mut text: &str, strip: impl Fn(&str) -> Option<&str>) -> &str {
+    while let Some(rest) = strip(text) {
+        text = rest;
+    }
+    text
+}
+
 impl<'t> Line<'t> {
     fn new(raw: &'t str, follows_gap: bool) -> Self {
         let unindented = raw.trim_start_matches(|c: char| c.is_whitespace() || c == '>');
-        let whole = unindented.trim_end().trim_end_matches('\\').trim_end_matches("<br>").trim_end();
+        let whole =
+            without_all(unindented.trim_end().trim_end_matches('\\'), |text| text.strip_suffix("<br>")).trim_end();
         let item = text::after_bullet(whole);
-        let indent = raw[..raw.len() - unindented.len()].trim_start_matches("> ").len();
+        let indent = without_all(&raw[..raw.len() - unindented.len()], |text| text.strip_prefix("> ")).len();
         Self { text: item.unwrap_or(whole), whole, indent, has_bullet: item.is_some(), follows_gap }
     }
 
