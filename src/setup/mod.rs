@@ -86,7 +86,7 @@ impl<'a> Setup<'a> {
 
     /// Whether the repository has nothing for agents at all.
     pub fn is_empty(&self) -> bool {
-        self.files.checked().is_empty() && self.policy.stated_roles().next().is_none()
+        !self.files.has_checked_any() && self.policy.stated_roles().next().is_none()
     }
 
     pub fn session(&self, host: Host, scope: &str) -> Option<&Session> {

@@ -275,6 +275,10 @@ impl<'a> Files<'a> {
         take(loaded)
     }
 
+    pub fn has_checked_any(&self) -> bool {
+        !self.read.lock().unwrap_or_else(PoisonError::into_inner).is_empty()
+    }
+
     /// The files checked so far, sorted by path.
     pub fn checked(&self) -> Vec<Arc<Source>> {
         let mut sources = self.read.lock().unwrap_or_else(PoisonError::into_inner).clone();

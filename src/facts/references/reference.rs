@@ -150,7 +150,6 @@ impl Suggestions {
 
 fn references(setup: &Setup<'_>, emit: Sink<'_>) {
     let texts = texts::all(setup);
-    named_paths::in_texts(&setup.files, &texts, emit);
     named_paths::in_settings(setup, emit);
-    named_roles::everywhere(setup, &texts, emit);
+    rayon::join(|| named_paths::in_texts(&setup.files, &texts, emit), || named_roles::everywhere(setup, &texts, emit));
 }

@@ -38,8 +38,9 @@ pub fn read(site: &Site<'_>, layers: Layers<'_>, release: Release<'_>, session: 
     }
     Found::add_all(found, session);
     let is_declared = |agents: Setting<'_>| agents.entries().any(|role| role.node().is_map());
-    session.has_roles |=
-        layers.each(&["agents"]).any(is_declared) || site.lineage().any(|layer| !role_files(&layer).is_empty());
+    session.has_roles = session.has_roles
+        || layers.each(&["agents"]).any(is_declared)
+        || site.lineage().any(|layer| !role_files(&layer).is_empty());
 }
 
 fn loads(found: &Found) -> bool {
