@@ -230,3 +230,14 @@ fn card_paths_widen_if_they_leave_a_card_out() {
     assert_eq!(widenings(&with(""), &with("cards.paths = ['work/*.md']")), ["-T-1"]);
     assert_eq!(widenings(&with(""), &with("cards.paths = ['tasks/*.md']")), [""; 0]);
 }
+
+#[test]
+fn a_lost_restriction_is_not_hidden_by_another_widening() {
+    let path = ".codex/agents/auditor.toml";
+    let repository = Repository::new(&[(path, &common::codex_profile("auditor", "sandbox_mode = \"read-only\""))]);
+    repository.commit();
+    repository.write(path, common::codex_profile("auditor", ""));
+    repository.write(".codex/rules/a.rules", r#"prefix_rule(pattern = ["git", "push"], decision = "allow")"#);
+    let said = repository.run(&["diff"]).stdout;
+    assert!(said.contains("push: ask -> yes") && said.contains("has lost its read-only restriction"), "{said}");
+}

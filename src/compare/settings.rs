@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use super::{Cause, Direction, Step, What};
+use super::{Cause, Direction, Move, Step, What};
 use crate::model::{Defect, DefectKind, Effect, FileKind, Matcher, Role, Session, fold_name};
 use crate::paths;
-use crate::setup::Setup;
+use crate::setup::{Capability, Setup};
 use crate::source::Place;
 
 fn step(direction: Direction, cause: Option<Cause>, text: impl Into<String>) -> Step {
@@ -16,7 +16,13 @@ fn step(direction: Direction, cause: Option<Cause>, text: impl Into<String>) -> 
 
 /// `told` are the steps in the role's rights, which may say enough already.
 pub fn of_role(old: &Role, new: &Role, told: &[Step]) -> Vec<Step> {
-    let is_told = |wanted| told.iter().any(|(direction, ..)| *direction == wanted);
+    // A step on editing or the shell already shows what the profile's change does. One on a command rule doesn't.
+    let is_on_writing = |one: &Move| matches!(one.capability, Capability::Edit | Capability::Shell);
+    let is_told = |wanted| {
+        told.iter().any(|(direction, _, what)| {
+            *direction == wanted && matches!(what, What::Rights(moves) if moves.iter().any(is_on_writing))
+        })
+    };
     let declared =
         |role: &Role| role.standing.declared.as_ref().filter(|_| role.is_read_only()).map(|one| one.place.clone());
     let restricted = |role: &Role| role.restriction.as_ref().map(|restriction| restriction.place.clone());
