@@ -211,7 +211,7 @@ impl Projects {
 fn home_of(file: &Path, of_folders: &[(Uri, Project)]) -> Option<(Project, String)> {
     let within = |project: &Project| Some((project.clone(), project.relative(file)?));
     let own = within(&Project::find(file.parent()?).ok()?)?;
-    if own.0.has(".git") || own.0.has(POLICY_FILE) {
+    if own.0.is_marked() {
         return Some(own);
     }
     let innermost = of_folders.iter().filter_map(|(_, project)| within(project)).min_by_key(|(_, path)| path.len());

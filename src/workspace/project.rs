@@ -25,13 +25,17 @@ impl Project {
     pub fn find(start: &Path) -> Result<Self> {
         let start = real_path(start)?;
         let folder = start.ancestors().find(|path| path.is_dir()).unwrap_or(&start);
-        let is_root = |folder: &&Path| folder.join(POLICY_FILE).exists() || Checkout::is_top(folder);
         // With neither marker, a path inside `.codex` or the like belongs to the folder that holds it.
         let is_hidden = |path: &&Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
         let holder =
             || folder.ancestors().take(3).find(|path| is_hidden(path) && path.join("agents").is_dir())?.parent();
-        let root = folder.ancestors().find(is_root).or_else(holder).unwrap_or(folder);
+        let root = folder.ancestors().find(|folder| has_marker(folder)).or_else(holder).unwrap_or(folder);
         Ok(Self { root: root.to_owned(), checkout: Checkout::around(root) })
+    }
+
+    /// Whether a policy file or `.git` marks its root.
+    pub fn is_marked(&self) -> bool {
+        has_marker(&self.root)
     }
 
     pub fn root(&self) -> &Path {
@@ -119,6 +123,10 @@ impl Project {
         };
         write().map_err(Failure::io(format!("write {path}")))
     }
+}
+
+fn has_marker(folder: &Path) -> bool {
+    folder.join(POLICY_FILE).exists() || Checkout::is_top(folder)
 }
 
 /// In a container, root often repairs the files of the user who mounted them. Nobody else may give a file away.
