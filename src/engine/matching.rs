@@ -102,13 +102,12 @@ pub(super) fn find(setup: &Setup<'_>, rules: &Rules) -> Vec<Match> {
 /// Facts of a kind that no rule asks for are never made.
 pub(super) fn of_kind(kind: &Kind, rules: &Rules, produce: impl FnOnce(Sink<'_>)) -> Vec<Match> {
     let wanting: Vec<_> = rules.active().filter(|(rule, _)| rule.kinds.iter().any(|name| name == kind.name)).collect();
-    let of_kind = |case: &(usize, &Case)| case.1.kind.name == kind.name;
-    let cases = LazyLock::new(|| {
-        let of_rule = |&(rule, _): &(&'_ Arc<Rule>, _)| {
-            rule.cases().iter().enumerate().filter(of_kind).map(|(at, _)| at).collect()
-        };
-        wanting.iter().map(of_rule).collect::<Vec<Vec<_>>>()
-    });
+    let positions = |rule: &Rule| {
+        let cases = rule.cases();
+        (0..cases.len()).filter(|&at| cases[at].kind.name == kind.name).collect::<Vec<_>>()
+    };
+    // Asking for a rule's cases compiles them, which can wait for the first fact.
+    let cases = LazyLock::new(|| wanting.iter().map(|(rule, _)| positions(rule)).collect::<Vec<_>>());
     let found = Mutex::new(Vec::new());
     if !wanting.is_empty() {
         produce(&|fact| {
